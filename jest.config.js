@@ -1,0 +1,10 @@
+export default {
+  roots: ["test"],
+  testMatch: ["**/*.test.ts"],
+  testPathIgnorePatterns: ["/test/contract/", "/test/browser/", "/test/packaging/"],
+  extensionsToTreatAsEsm: [".ts", ".tsx"],
+  transform: {
+    "\\.tsx?$": ["@swc/jest", { jsc: { transform: { react: { runtime: "automatic", importSource: "hono/jsx" } } } }],
+  },
+  testTimeout: 120_000,
+};
