@@ -1,0 +1,29 @@
+import { isListedAgent } from "../policy/match.ts";
+import type { Policy } from "../policy/policy.ts";
+
+export interface Person {
+  id: number;
+  login: string;
+  /** From the account's type. Logins cannot tell: Copilot has no `[bot]`, and GraphQL drops the suffix. */
+  bot: boolean;
+}
+
+const ROLES = ["none", "read", "write", "maintain", "admin"] as const;
+export type Role = (typeof ROLES)[number];
+
+export function atLeast(role: Role, least: Role): boolean {
+  return ROLES.indexOf(role) >= ROLES.indexOf(least);
+}
+
+/** A person's access to a repo now. `teams` holds those that the policy names, as `org/team`. */
+export interface Standing {
+  role: Role;
+  teams: string[];
+}
+
+/** Why an account is no human, if it is none. */
+export function whyNotHuman(person: Person, policy: Policy): string | undefined {
+  if (person.bot) return "it comes from a bot, and only a person can answer";
+  if (isListedAgent(policy, person.login)) return "`github.agents` lists this account as an agent";
+  return undefined;
+}

@@ -1,0 +1,57 @@
+import { DEFAULT_RULE, rulesFor } from "../policy/match.ts";
+import type { ApprovalRule, Policy } from "../policy/policy.ts";
+import { atLeast, type Person, type Standing } from "./person.ts";
+import type { Attempt, Involved, Item } from "./request.ts";
+
+/** Every rule that an item must meet. `repo` is `owner/name`. */
+export function rulesOf(item: Item, policy: Policy, repo: string): ApprovalRule[] {
+  const set = rulesFor(policy, repo, item.action);
+  const role = item.role ?? "write";
+  if (set.length === 0) return [{ ...DEFAULT_RULE, role }];
+  // The role is a rule of its own, so that a team of writers and one maintainer can meet both.
+  return set.some((rule) => atLeast(rule.role, role)) ? set : [...set, { ...DEFAULT_RULE, role }];
+}
+
+/** Equal for rules that ask the same of the same people. */
+export function ruleKey(rule: ApprovalRule): string {
+  return JSON.stringify([rule.from, rule.role, rule.count, rule.self, rule.reviews, rule.proof]);
+}
+
+export function teamsOf(rule: ApprovalRule): string[] {
+  return rule.from.filter((name) => name.includes("/"));
+}
+
+const PART: Record<Involved["as"], string> = {
+  requester: "made this request",
+  author: "opened this pull request",
+  pusher: "pushed to this pull request",
+  assigner: "assigned this pull request's agent",
+};
+
+const ROLE_NEEDED = { write: "write access", maintain: "a maintainer or an admin", admin: "an admin" };
+
+/** Why a person cannot meet a rule, however they answer. */
+export function whyNotApprover(
+  rule: ApprovalRule,
+  person: Person,
+  standing: Standing,
+  involved: Involved[],
+): string | undefined {
+  if (!atLeast(standing.role, rule.role)) return `it needs ${ROLE_NEEDED[rule.role]}`;
+  const named = rule.from.includes(person.login.toLowerCase()) || standing.teams.some((t) => rule.from.includes(t));
+  if (rule.from.length > 0 && !named) return "the approval rule names other people";
+  const part = involved.find(({ id }) => id === person.id);
+  if (part && !rule.self) return `the rule has \`self = false\`, and this account ${PART[part.as]}`;
+  return undefined;
+}
+
+export const NEEDS_PASSKEY = "it needs a passkey, which a comment, a review or a button cannot show";
+
+/** Why this way of answering cannot meet a rule, whoever uses it. */
+export function whyNotProof(rule: ApprovalRule, attempt: Attempt, involved: Involved[]): string | undefined {
+  if (rule.proof === "passkey" && attempt.via !== "passkey") return NEEDS_PASSKEY;
+  if (attempt.via !== "review") return undefined;
+  if (!rule.reviews) return "the rule has `reviews = false`";
+  const part = involved.find(({ id, as }) => id === attempt.by.id && (as === "pusher" || as === "assigner"));
+  return part && `this account ${PART[part.as]}, and a review does not show whether an agent wrote it`;
+}

@@ -1,0 +1,64 @@
+import { fullName, type Repo } from "./repos.ts";
+import type { Db } from "./store.ts";
+
+export const LEDGER_EVENTS = [
+  "requested",
+  "approved",
+  "denied",
+  "refused",
+  "withdrawn",
+  "carried",
+  "held",
+  "verdict",
+  "done",
+  "closed",
+  "unasked",
+  "exempt",
+  "observed",
+  "breach",
+  "protection",
+  "passkey",
+] as const;
+export type LedgerEvent = (typeof LEDGER_EVENTS)[number];
+
+export interface Entry {
+  /** Where set, an entry with this key is recorded once, however often its job runs. */
+  key?: string;
+  at: number;
+  event: LedgerEvent;
+  repo?: Repo;
+  thread?: number;
+  requestId?: string;
+  action?: string;
+  actor?: { id: number; login: string };
+  sha?: string | null;
+  /** The digest of the policy in force. */
+  policy?: string;
+  /** One line of Markdown, with users' text in code spans. */
+  detail: string;
+}
+
+/** Says whether the entry is new. */
+export async function record(db: Db, entry: Entry): Promise<boolean> {
+  const added = await db
+    .insertInto("ledger")
+    .values({
+      key: entry.key ?? null,
+      at: entry.at,
+      event: entry.event,
+      repo_id: entry.repo?.id ?? null,
+      repo: entry.repo ? fullName(entry.repo) : null,
+      thread: entry.thread ?? null,
+      request_id: entry.requestId ?? null,
+      action: entry.action ?? null,
+      actor: entry.actor?.login ?? null,
+      actor_id: entry.actor?.id ?? null,
+      sha: entry.sha ?? null,
+      policy: entry.policy ?? null,
+      detail: entry.detail,
+    })
+    .onConflict((conflict) => conflict.doNothing())
+    .returning("id")
+    .execute();
+  return added.length > 0;
+}
