@@ -4,10 +4,18 @@ import type { Db } from "./store.ts";
 /** In the order they were given. */
 export async function answersOf(db: Db, requestId: string): Promise<Answer[]> {
   const rows = await db.selectFrom("answers").selectAll().where("request_id", "=", requestId).orderBy("id").execute();
-  return rows.map(({ source, data, withdrawn }) => ({ ...JSON.parse(data), source, withdrawn: withdrawn ?? undefined }));
+  return rows.map(({ source, data, withdrawn }) => ({
+    ...JSON.parse(data),
+    source,
+    withdrawn: withdrawn ?? undefined,
+  }));
 }
 
 export async function saveAnswer(db: Db, requestId: string, { source, withdrawn, ...data }: Answer): Promise<void> {
   const row = { request_id: requestId, source, data: JSON.stringify(data), withdrawn: withdrawn ?? null };
-  await db.insertInto("answers").values(row).onConflict((conflict) => conflict.columns(["request_id", "source"]).doUpdateSet(row)).execute();
+  await db
+    .insertInto("answers")
+    .values(row)
+    .onConflict((conflict) => conflict.columns(["request_id", "source"]).doUpdateSet(row))
+    .execute();
 }

@@ -8,22 +8,46 @@ export interface StoredInput<T> {
 }
 
 /** Does nothing if the subject has had an input with this key. */
-export async function addInput(db: Db, subject: string, key: string, data: unknown, deliveryId?: string): Promise<void> {
+export async function addInput(
+  db: Db,
+  subject: string,
+  key: string,
+  data: unknown,
+  deliveryId?: string,
+): Promise<void> {
   await db
     .insertInto("inputs")
-    .values({ subject, key, data: JSON.stringify(data), delivery_id: deliveryId ?? null, handled: 0, received_at: Date.now() })
+    .values({
+      subject,
+      key,
+      data: JSON.stringify(data),
+      delivery_id: deliveryId ?? null,
+      handled: 0,
+      received_at: Date.now(),
+    })
     .onConflict((conflict) => conflict.columns(["subject", "key"]).doNothing())
     .execute();
 }
 
 /** In the order they arrived. */
 export async function pendingInputs<T>(db: Db, subject: string): Promise<StoredInput<T>[]> {
-  const rows = await db.selectFrom("inputs").selectAll().where("subject", "=", subject).where("handled", "=", 0).orderBy("id").execute();
+  const rows = await db
+    .selectFrom("inputs")
+    .selectAll()
+    .where("subject", "=", subject)
+    .where("handled", "=", 0)
+    .orderBy("id")
+    .execute();
   return rows.map((row) => ({ id: row.id, key: row.key, data: JSON.parse(row.data), deliveryId: row.delivery_id }));
 }
 
 export async function hasInput(db: Db, subject: string, key: string): Promise<boolean> {
-  const row = await db.selectFrom("inputs").select("id").where("subject", "=", subject).where("key", "=", key).executeTakeFirst();
+  const row = await db
+    .selectFrom("inputs")
+    .select("id")
+    .where("subject", "=", subject)
+    .where("key", "=", key)
+    .executeTakeFirst();
   return row !== undefined;
 }
 

@@ -14,7 +14,12 @@ export function repoScope(repoId: number): string {
 export function slot<T>(scope: string, key: string): Slot<T> {
   return {
     async get(db) {
-      const row = await db.selectFrom("memory").select("value").where("scope", "=", scope).where("key", "=", key).executeTakeFirst();
+      const row = await db
+        .selectFrom("memory")
+        .select("value")
+        .where("scope", "=", scope)
+        .where("key", "=", key)
+        .executeTakeFirst();
       return row && JSON.parse(row.value);
     },
     async set(db, data) {

@@ -30,19 +30,33 @@ export async function findRepo(db: Db, id: number): Promise<Repo | undefined> {
 }
 
 export async function activeRepos(db: Db, installationId: number): Promise<Repo[]> {
-  const rows = await db.selectFrom("repos").selectAll().where("installation_id", "=", installationId).where("active", "=", 1).execute();
+  const rows = await db
+    .selectFrom("repos")
+    .selectAll()
+    .where("installation_id", "=", installationId)
+    .where("active", "=", 1)
+    .execute();
   return rows.map(toRepo);
 }
 
 /** For what GitHub has just said. */
 export async function saveRepo(db: Db, repo: Repo): Promise<void> {
   const row = toRow(repo);
-  await db.insertInto("repos").values(row).onConflict((conflict) => conflict.column("id").doUpdateSet(row)).execute();
+  await db
+    .insertInto("repos")
+    .values(row)
+    .onConflict((conflict) => conflict.column("id").doUpdateSet(row))
+    .execute();
 }
 
 /** For a webhook, which may be older than what is stored. Says whether the repo is new. */
 export async function addRepo(db: Db, repo: Repo): Promise<boolean> {
-  const added = await db.insertInto("repos").values(toRow(repo)).onConflict((conflict) => conflict.column("id").doNothing()).returning("id").execute();
+  const added = await db
+    .insertInto("repos")
+    .values(toRow(repo))
+    .onConflict((conflict) => conflict.column("id").doNothing())
+    .returning("id")
+    .execute();
   return added.length > 0;
 }
 
@@ -53,14 +67,34 @@ export async function findInstallation(db: Db, id: number): Promise<Installation
 
 export async function saveInstallation(db: Db, { id, account, allRepos, suspended }: Installation): Promise<void> {
   const row = { id, account, all_repos: allRepos ? 1 : 0, suspended: suspended ? 1 : 0 } as const;
-  await db.insertInto("installations").values(row).onConflict((conflict) => conflict.column("id").doUpdateSet(row)).execute();
+  await db
+    .insertInto("installations")
+    .values(row)
+    .onConflict((conflict) => conflict.column("id").doUpdateSet(row))
+    .execute();
 }
 
 export function toRepo(row: Selectable<Tables["repos"]>): Repo {
   const { id, owner, name } = row;
-  return { id, nodeId: row.node_id, installationId: row.installation_id, owner, name, defaultBranch: row.default_branch, active: row.active === 1 };
+  return {
+    id,
+    nodeId: row.node_id,
+    installationId: row.installation_id,
+    owner,
+    name,
+    defaultBranch: row.default_branch,
+    active: row.active === 1,
+  };
 }
 
 function toRow({ id, nodeId, installationId, owner, name, defaultBranch, active }: Repo) {
-  return { id, node_id: nodeId, installation_id: installationId, owner, name, default_branch: defaultBranch, active: active ? 1 : 0 } as const;
+  return {
+    id,
+    node_id: nodeId,
+    installation_id: installationId,
+    owner,
+    name,
+    default_branch: defaultBranch,
+    active: active ? 1 : 0,
+  } as const;
 }

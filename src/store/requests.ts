@@ -46,12 +46,22 @@ export async function findRequest<Facts>(db: Db, id: string): Promise<Request<Fa
   return row && toRequest(row);
 }
 
-export async function requestByKey<Facts>(db: Db, repoId: number, gate: GateName, key: string): Promise<Request<Facts> | undefined> {
+export async function requestByKey<Facts>(
+  db: Db,
+  repoId: number,
+  gate: GateName,
+  key: string,
+): Promise<Request<Facts> | undefined> {
   const row = await inRepo(db, repoId).where("gate", "=", gate).where("key", "=", key).executeTakeFirst();
   return row && toRequest(row);
 }
 
-export async function requestsForSha<Facts>(db: Db, repoId: number, gate: GateName, sha: string): Promise<Request<Facts>[]> {
+export async function requestsForSha<Facts>(
+  db: Db,
+  repoId: number,
+  gate: GateName,
+  sha: string,
+): Promise<Request<Facts>[]> {
   const rows = await inRepo(db, repoId).where("sha", "=", sha).where("gate", "=", gate).execute();
   return rows.map(toRequest<Facts>);
 }
@@ -72,14 +82,28 @@ export async function threadRequests(db: Db, repoId: number, thread: number): Pr
 
 /** In the order they were shown. */
 export async function revisionsOf(db: Db, requestId: string): Promise<Revision[]> {
-  const rows = await db.selectFrom("revisions").selectAll().where("request_id", "=", requestId).orderBy("shown_at").execute();
-  return rows.map(({ content, handle, shown_at, data }) => ({ ...JSON.parse(data), content, handle, shownAt: shown_at }));
+  const rows = await db
+    .selectFrom("revisions")
+    .selectAll()
+    .where("request_id", "=", requestId)
+    .orderBy("shown_at")
+    .execute();
+  return rows.map(({ content, handle, shown_at, data }) => ({
+    ...JSON.parse(data),
+    content,
+    handle,
+    shownAt: shown_at,
+  }));
 }
 
 export async function saveRevision(db: Db, requestId: string, revision: Revision): Promise<void> {
   const { content, handle, shownAt, ...data } = revision;
   const row = { request_id: requestId, content, handle, shown_at: shownAt, data: JSON.stringify(data) };
-  await db.insertInto("revisions").values(row).onConflict((conflict) => conflict.columns(["request_id", "content"]).doUpdateSet(row)).execute();
+  await db
+    .insertInto("revisions")
+    .values(row)
+    .onConflict((conflict) => conflict.columns(["request_id", "content"]).doUpdateSet(row))
+    .execute();
 }
 
 export function toRequest<Facts>(row: Selectable<Tables["requests"]>): Request<Facts> {

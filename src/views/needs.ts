@@ -14,8 +14,13 @@ const SEVERAL = { write: "people with write access", maintain: "maintainers or a
 export function ruleText(rule: ApprovalRule): string {
   const names = rule.from.map((name) => code(`@${name}`));
   const from = list(names, 10, "disjunction");
-  const people = rule.count === 1 ? from || ANYONE[rule.role] : `${rule.count} ${from ? `of ${from}` : SEVERAL[rule.role]}`;
-  return [people, !rule.self && "not the author or anyone who pushed or asked", rule.proof === "passkey" && "with a passkey"]
+  const people =
+    rule.count === 1 ? from || ANYONE[rule.role] : `${rule.count} ${from ? `of ${from}` : SEVERAL[rule.role]}`;
+  return [
+    people,
+    !rule.self && "not the author or anyone who pushed or asked",
+    rule.proof === "passkey" && "with a passkey",
+  ]
     .filter(Boolean)
     .join(", ");
 }

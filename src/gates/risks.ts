@@ -1,0 +1,45 @@
+import type { Item } from "../approval/request.ts";
+import { repoSlot, type Slot } from "../store/memory.ts";
+import type { Db } from "../store/store.ts";
+import { code } from "../views/text.ts";
+
+/** A risk gate. Once a thread has one it keeps it, so that removing a label releases nothing. */
+export interface Risk {
+  /** One word, such as `risk:billing` or `hold-2`. */
+  id: string;
+  /** Markdown that says where it comes from. */
+  text: string;
+}
+
+/** The risk gate that a label stands for, if any. `where` is Markdown, such as "#12". */
+export function riskOfLabel(label: string, where: string): Risk | undefined {
+  const name = /^\s*risk\s*:(.*)$/is.exec(label)?.[1];
+  if (name === undefined) return undefined;
+  const word =
+    name
+      .toLowerCase()
+      .match(/[\p{L}\p{N}_.]+/gu)
+      ?.join("-") ?? "unnamed";
+  return { id: `risk:${word}`, text: `the label ${code(label)} on ${where}` };
+}
+
+export function riskItem({ id, text }: Risk): Item {
+  return { id, action: "pass-risk-gate", kind: "named", text: `Pass a risk gate: ${text}` };
+}
+
+export async function risksOf(db: Db, repoId: number, thread: number): Promise<Risk[]> {
+  return (await kept(repoId, thread).get(db)) ?? [];
+}
+
+/** Gives all of the thread's risk gates. Only the thread's job may call this. */
+export async function addRisks(db: Db, repoId: number, thread: number, found: Risk[]): Promise<Risk[]> {
+  const known = await risksOf(db, repoId, thread);
+  const all = new Map(known.map((risk) => [risk.id, risk]));
+  for (const risk of found) if (!all.has(risk.id)) all.set(risk.id, risk);
+  if (all.size > known.length) await kept(repoId, thread).set(db, [...all.values()]);
+  return [...all.values()];
+}
+
+function kept(repoId: number, thread: number): Slot<Risk[]> {
+  return repoSlot(repoId, `risks:${thread}`);
+}

@@ -1,0 +1,6 @@
+import type { Repo } from "../store/repos.ts";
+
+/** The parameters that name a repo in every REST call. */
+export function at({ owner, name }: Pick<Repo, "owner" | "name">): { owner: string; repo: string } {
+  return { owner, repo: name };
+}

@@ -1,0 +1,75 @@
+import type { ChangedFile } from "../changes/changed-file.ts";
+import type { Repo } from "../store/repos.ts";
+import { at } from "./address.ts";
+import type { Api } from "./api.ts";
+import { orAbsent, statusOf } from "./errors.ts";
+
+/** GitHub lists this many files of a comparison at most, and does not say when there are more. */
+const MOST_FILES = 300;
+
+export interface Comparison {
+  baseSha: string;
+  mergeBase: string;
+  /** How many commits the head has that the base lacks. */
+  ahead: number;
+  /** How many commits the base has that the head lacks. */
+  behind: number;
+  /** What the head changes against the merge base. Missing when the list may be cut off. */
+  files?: ChangedFile[];
+}
+
+/** Undefined when either side is unknown or the two share no history. */
+export async function compare(api: Api, repo: Repo, base: string, head: string): Promise<Comparison | undefined> {
+  const reply = await orAbsent(
+    api.rest.repos.compareCommitsWithBasehead({ ...at(repo), basehead: `${base}...${head}`, per_page: 1 }),
+  );
+  if (!reply) return undefined;
+  const { base_commit, merge_base_commit, ahead_by, behind_by, files } = reply.data;
+  return {
+    baseSha: base_commit.sha,
+    mergeBase: merge_base_commit.sha,
+    ahead: ahead_by,
+    behind: behind_by,
+    files:
+      files && files.length < MOST_FILES
+        ? files.map(({ filename, previous_filename, status }) => ({
+            path: filename,
+            previousPath: status === "renamed" ? previous_filename : undefined,
+            status: status === "added" || status === "removed" || status === "renamed" ? status : "modified",
+          }))
+        : undefined,
+  };
+}
+
+export interface PackageChange {
+  name: string;
+  from?: string;
+  to?: string;
+  file: string;
+}
+
+/** GitHub's dependency review. Undefined where the repo or its plan does not have it. */
+export async function reviewDependencies(
+  api: Api,
+  repo: Repo,
+  base: string,
+  head: string,
+): Promise<PackageChange[] | undefined> {
+  try {
+    const { data } = await api.rest.dependencyGraph.diffRange({ ...at(repo), basehead: `${base}...${head}` });
+    const removed = new Map(
+      data.filter((row) => row.change_type === "removed").map((row) => [`${row.manifest}\n${row.name}`, row.version]),
+    );
+    return data
+      .filter(({ change_type }) => change_type === "added")
+      .map(({ name, version, manifest }) => ({
+        name,
+        from: removed.get(`${manifest}\n${name}`),
+        to: version,
+        file: manifest,
+      }));
+  } catch (error) {
+    if ([400, 403, 404].includes(statusOf(error) ?? 0)) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,29 @@
+/** A GraphQL connection. GitHub gives null for a node that the app may not see. */
+export interface Connection<T> {
+  nodes: (T | null)[];
+  totalCount?: number;
+  pageInfo?: { hasPreviousPage: boolean; startCursor: string | null };
+}
+
+export function nodesOf<T>(connection: Connection<T> | null | undefined): T[] {
+  return (connection?.nodes ?? []).filter((node) => node !== null);
+}
+
+export function isCutOff(connection: Connection<unknown>): boolean {
+  return (connection.totalCount ?? 0) > connection.nodes.length;
+}
+
+/** Reads earlier pages until there are none or the oldest node so far is `farEnough`. Oldest first. */
+export async function readBack<T>(
+  last: Connection<T>,
+  readBefore: (cursor: string | null) => Promise<Connection<T>>,
+  farEnough: (oldest: T) => boolean = () => false,
+): Promise<T[]> {
+  const pages = [nodesOf(last)];
+  let page = last;
+  while (page.pageInfo?.hasPreviousPage && !nodesOf(page).slice(0, 1).some(farEnough)) {
+    page = await readBefore(page.pageInfo.startCursor);
+    pages.unshift(nodesOf(page));
+  }
+  return pages.flat();
+}

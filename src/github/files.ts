@@ -1,0 +1,46 @@
+import type { FileContent } from "../policy/policy.ts";
+import type { Repo } from "../store/repos.ts";
+import type { Api } from "./api.ts";
+
+// Read as tree entries because the contents API follows symlinks without saying so.
+export const FILE_FRAGMENT = `
+  fragment File on TreeEntry { mode type object { ... on Blob { text isTruncated } } }`;
+
+export interface FileNode {
+  mode: number;
+  type: string;
+  object: { text?: string | null; isTruncated?: boolean } | null;
+}
+
+export const SYMLINK_MODE = 0o120000;
+const FILES_PER_QUERY = 50;
+
+export function contentOf(node: FileNode | null | undefined): FileContent {
+  if (!node) return { kind: "absent" };
+  if (node.mode === SYMLINK_MODE) return { kind: "unusable", why: "symlink" };
+  if (node.type !== "blob") return { kind: "unusable", why: "directory" };
+  if (node.object?.isTruncated) return { kind: "unusable", why: "too-large" };
+  const text = node.object?.text;
+  return typeof text === "string" ? { kind: "text", text } : { kind: "unusable", why: "binary" };
+}
+
+/** The files at one commit, by path. */
+export async function readFiles(api: Api, repo: Repo, sha: string, paths: string[]): Promise<Map<string, FileContent>> {
+  const files = new Map<string, FileContent>();
+  for (let start = 0; start < paths.length; start += FILES_PER_QUERY) {
+    const batch = paths.slice(start, start + FILES_PER_QUERY).map((path, index) => ({ path, alias: `f${index}` }));
+    const query = `
+      query Files($repo: ID!, $sha: GitObjectID!, ${batch.map(({ alias }) => `$${alias}: String!`).join(", ")}) {
+        node(id: $repo) { ... on Repository { object(oid: $sha) { ... on Commit {
+          ${batch.map(({ alias }) => `${alias}: file(path: $${alias}) { ...File }`).join(" ")}
+        } } } }
+      } ${FILE_FRAGMENT}`;
+    const variables = { repo: repo.nodeId, sha, ...Object.fromEntries(batch.map(({ alias, path }) => [alias, path])) };
+    const { node } = await api.graphql<{ node: { object: Record<string, FileNode | null> | null } }>(query, variables, {
+      mayBeMissing: batch.map(({ alias }) => alias),
+    });
+    if (!node.object) throw new Error(`GitHub does not have commit ${sha} yet`);
+    for (const { alias, path } of batch) files.set(path, contentOf(node.object[alias]));
+  }
+  return files;
+}

@@ -1,0 +1,44 @@
+import type { Repo } from "../store/repos.ts";
+import { at } from "./address.ts";
+import type { Api } from "./api.ts";
+import { orAbsent } from "./errors.ts";
+import type { Pull, Twin } from "./pull.ts";
+
+/** The base of the stack that a pull request is in. Read by REST, as older GitHub servers reject the GraphQL field. */
+export async function stackBase(api: Api, repo: Repo, number: number): Promise<string | undefined> {
+  const { data } = await api.rest.pulls.get({ ...at(repo), pull_number: number });
+  return (data as { stack?: { base?: { ref?: string } } | null }).stack?.base?.ref;
+}
+
+export async function listTwins(api: Api, repo: Repo, pull: Pull): Promise<Twin[]> {
+  const route = api.rest.repos.listPullRequestsAssociatedWithCommit;
+  const all = await api.rest.paginate(route, { ...at(repo), commit_sha: pull.head, per_page: 100 });
+  return all
+    .filter(({ state, head, base }) => state === "open" && head.sha === pull.head && base.repo.id === repo.id)
+    .filter(({ number }) => number !== pull.number)
+    .map(({ number, base }) => ({ number, base: base.ref }));
+}
+
+/** Whether an open pull request comes from this branch or goes into it. */
+export async function isBranchInUse(api: Api, repo: Repo, branch: string): Promise<boolean> {
+  const filters = [{ base: branch }, { head: `${repo.owner}:${branch}` }];
+  const found = await Promise.all(
+    filters.map((filter) => api.rest.pulls.list({ ...at(repo), ...filter, state: "open", per_page: 1 })),
+  );
+  return found.some(({ data }) => data.length > 0);
+}
+
+/** The ids of everyone who has pushed to a pull request's branch since it was made. Commit authors can be made up. */
+export async function listPushers(api: Api, repo: Repo, pull: Pull): Promise<number[]> {
+  if (pull.fork === null) return [];
+  const parameters = { ...at(pull.fork ?? repo), ref: `refs/heads/${pull.branch}`, per_page: 100 };
+  const reading = api.rest.paginate(api.rest.repos.listActivities, parameters, ({ data }, done) => {
+    const created = data.findIndex(({ activity_type }) => activity_type === "branch_creation");
+    if (created >= 0) done();
+    return (created >= 0 ? data.slice(0, created + 1) : data)
+      .filter(({ activity_type }) => ["push", "force_push", "branch_creation"].includes(activity_type))
+      .map(({ actor }) => Number(actor?.id ?? 0));
+  });
+  // A private fork is out of the app's sight; its pushers are known from webhooks alone.
+  return [...new Set((await (pull.fork ? orAbsent(reading) : reading)) ?? [])];
+}

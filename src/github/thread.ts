@@ -1,0 +1,166 @@
+import type { Person } from "../approval/person.ts";
+import type { Repo } from "../store/repos.ts";
+import { ACTOR_FRAGMENT, type ActorNode, personOfNode } from "./actors.ts";
+import type { Api } from "./api.ts";
+import { type Connection, nodesOf, readBack } from "./connection.ts";
+import { PULL_FRAGMENT, type Pull, type PullNode, pullOf } from "./pull.ts";
+import { type ProfileRepo, SETTINGS_QUERY, type Settings, type SettingsNodes, settingsOf } from "./settings.ts";
+
+export interface Comment {
+  id: number;
+  nodeId: string;
+  by: Person;
+  body: string;
+  at: number;
+  edited: boolean;
+  /** This app wrote it. Any writer may have edited it since. */
+  ours: boolean;
+}
+
+export interface Review {
+  id: number;
+  nodeId: string;
+  by: Person;
+  state: "approved" | "changes_requested" | "dismissed";
+  at: number;
+  /** GitHub moves this to the new head when the branch is updated, so only the webhook's value is sure. */
+  sha: string | null;
+}
+
+/** An issue or a pull request: the place where people answer. */
+export interface Thread {
+  number: number;
+  /** False when it was deleted or moved to another repo. */
+  exists: boolean;
+  /** Oldest first, back to the last one seen before and at least the latest few. */
+  comments: Comment[];
+  /** The watched comments that still exist, by node id. */
+  watched: Map<string, Comment>;
+  /** All but those that only comment, oldest first. */
+  reviews: Review[];
+  pull?: Pull;
+}
+
+export interface ThreadQuery {
+  number: number;
+  profile: ProfileRepo;
+  /** The id of the last comment seen before. */
+  cursor: number;
+  /** Node ids of comments to read whatever their age. */
+  watched: string[];
+}
+
+interface PostNode {
+  id: string;
+  fullDatabaseId: string;
+  author: ActorNode | null;
+}
+
+interface CommentNode extends PostNode {
+  body: string;
+  createdAt: string;
+  lastEditedAt: string | null;
+  viewerDidAuthor: boolean;
+}
+
+interface ReviewNode extends PostNode {
+  state: "APPROVED" | "CHANGES_REQUESTED" | "DISMISSED";
+  submittedAt: string;
+  commit: { oid: string } | null;
+}
+
+interface Posts {
+  id: string;
+  comments: Connection<CommentNode>;
+  reviews: Connection<ReviewNode>;
+}
+
+interface ThreadNodes extends SettingsNodes {
+  repo: { thread: ({ __typename: "Issue" } & Posts) | ({ __typename: "PullRequest" } & Posts & PullNode) | null };
+  watched: (CommentNode | null)[];
+}
+
+const NODES_PER_QUERY = 100;
+const PAGE = "pageInfo { hasPreviousPage startCursor }";
+const COMMENTS = `{ ${PAGE} nodes { ...Comment } }`;
+const REVIEW_STATES = "states: [APPROVED, CHANGES_REQUESTED, DISMISSED]";
+const REVIEWS = `{ ${PAGE} nodes { id fullDatabaseId state submittedAt commit { oid } author { ...Actor } } }`;
+const COMMENT_FRAGMENTS = `${ACTOR_FRAGMENT}
+  fragment Comment on IssueComment { id fullDatabaseId body createdAt lastEditedAt viewerDidAuthor author { ...Actor } }`;
+
+const THREAD = `
+  query Thread(${SETTINGS_QUERY.parameters}, $number: Int!, $watched: [ID!]!) {
+    ${SETTINGS_QUERY.fields}
+    repo: node(id: $repo) { ... on Repository { thread: issueOrPullRequest(number: $number) {
+      __typename
+      ... on Issue { id comments(last: 20) ${COMMENTS} }
+      ... on PullRequest { id ...Pull comments(last: 20) ${COMMENTS} reviews(last: 100, ${REVIEW_STATES}) ${REVIEWS} }
+    } } }
+    watched: nodes(ids: $watched) { ...Comment }
+  } ${SETTINGS_QUERY.fragments} ${PULL_FRAGMENT} ${COMMENT_FRAGMENTS}`;
+
+const EARLIER_COMMENTS = `
+  query EarlierComments($id: ID!, $before: String) { node(id: $id) {
+    ... on Issue { page: comments(last: 100, before: $before) ${COMMENTS} }
+    ... on PullRequest { page: comments(last: 100, before: $before) ${COMMENTS} }
+  } } ${COMMENT_FRAGMENTS}`;
+
+const EARLIER_REVIEWS = `
+  query EarlierReviews($id: ID!, $before: String) { node(id: $id) {
+    ... on PullRequest { page: reviews(last: 100, before: $before, ${REVIEW_STATES}) ${REVIEWS} }
+  } } ${ACTOR_FRAGMENT}`;
+
+const WATCHED = `query Watched($watched: [ID!]!) { watched: nodes(ids: $watched) { ...Comment } } ${COMMENT_FRAGMENTS}`;
+
+/** A thread and its repo's settings. One call, unless the thread is unusually busy. */
+export async function readThread(
+  api: Api,
+  repo: Repo,
+  query: ThreadQuery,
+): Promise<{ thread: Thread; settings: Settings }> {
+  const { number, profile, cursor, watched } = query;
+  const variables = { ...SETTINGS_QUERY.variables(repo, profile), number, watched: watched.slice(0, NODES_PER_QUERY) };
+  const mayBeMissing = [...SETTINGS_QUERY.mayBeMissing, "thread", "watched"];
+  const data = await api.graphql<ThreadNodes>(THREAD, variables, { mayBeMissing });
+  for (let start = NODES_PER_QUERY; start < watched.length; start += NODES_PER_QUERY) {
+    const more = { watched: watched.slice(start, start + NODES_PER_QUERY) };
+    data.watched.push(...(await api.graphql<Pick<ThreadNodes, "watched">>(WATCHED, more, { mayBeMissing })).watched);
+  }
+
+  const node = data.repo.thread;
+  const earlier =
+    <T>(text: string) =>
+    async (before: string | null): Promise<Connection<T>> =>
+      (await api.graphql<{ node: { page: Connection<T> } }>(text, { id: node?.id, before })).node.page;
+  const seen = (comment: CommentNode): boolean => Number(comment.fullDatabaseId) <= cursor;
+  const comments = node ? await readBack(node.comments, earlier<CommentNode>(EARLIER_COMMENTS), seen) : [];
+  const pull = node?.__typename === "PullRequest" ? node : undefined;
+  const reviews = pull ? await readBack(pull.reviews, earlier<ReviewNode>(EARLIER_REVIEWS)) : [];
+  return {
+    settings: settingsOf(data, repo),
+    thread: {
+      number,
+      exists: node !== null,
+      comments: comments.map(commentOf),
+      watched: new Map(nodesOf({ nodes: data.watched }).map((comment) => [comment.id, commentOf(comment)])),
+      reviews: reviews.map(reviewOf),
+      pull: pull && pullOf(pull, repo.id),
+    },
+  };
+}
+
+function postOf({ id, fullDatabaseId, author }: PostNode): Pick<Comment, "id" | "nodeId" | "by"> {
+  return { id: Number(fullDatabaseId), nodeId: id, by: personOfNode(author) };
+}
+
+function commentOf(node: CommentNode): Comment {
+  const edited = node.lastEditedAt !== null;
+  return { ...postOf(node), body: node.body, at: Date.parse(node.createdAt), edited, ours: node.viewerDidAuthor };
+}
+
+function reviewOf(node: ReviewNode): Review {
+  const state = ({ APPROVED: "approved", CHANGES_REQUESTED: "changes_requested", DISMISSED: "dismissed" } as const)[
+    node.state
+  ];
+  return { ...postOf(node), state, at: Date.parse(node.submittedAt), sha: node.commit?.oid ?? null };
+}

@@ -1,0 +1,32 @@
+import type { ChangedFile } from "../changes/changed-file.ts";
+import type { Repo } from "../store/repos.ts";
+import { at } from "./address.ts";
+import type { Api } from "./api.ts";
+import { orAbsent } from "./errors.ts";
+
+export interface ExactChange extends ChangedFile {
+  /** Mode and blob, before and after. */
+  before?: string;
+  after?: string;
+}
+
+/** Every difference between two commits, sorted by path. Undefined when GitHub cannot list a tree in full. */
+export async function diffTrees(api: Api, repo: Repo, from: string, to: string): Promise<ExactChange[] | undefined> {
+  const [old, now] = await Promise.all([readTree(api, repo, from), readTree(api, repo, to)]);
+  if (!old || !now) return undefined;
+  return [...new Set([...old.keys(), ...now.keys()])]
+    .filter((path) => old.get(path) !== now.get(path))
+    .sort()
+    .map((path) => {
+      const [before, after] = [old.get(path), now.get(path)];
+      return { path, before, after, status: !before ? "added" : !after ? "removed" : "modified" };
+    });
+}
+
+async function readTree(api: Api, repo: Repo, sha: string): Promise<Map<string, string> | undefined> {
+  const reply = await orAbsent(api.rest.git.getTree({ ...at(repo), tree_sha: sha, recursive: "1" }));
+  if (!reply || reply.data.truncated) return undefined;
+  return new Map(
+    reply.data.tree.filter(({ type }) => type !== "tree").map((entry) => [entry.path, `${entry.mode} ${entry.sha}`]),
+  );
+}

@@ -1,0 +1,105 @@
+import { isDeepStrictEqual } from "node:util";
+import { type ProfileRepo, readSettings, type Settings } from "../github/settings.ts";
+import { PROFILE_PATH, REPO_FILES } from "../policy/files.ts";
+import type { FileContent, Policy, SettingsFile } from "../policy/policy.ts";
+import { problemsOf } from "../policy/read-layer.ts";
+import { resolvePolicy } from "../policy/resolve.ts";
+import type { Config } from "../service/config.ts";
+import { repoSlot, type Slot, slot } from "../store/memory.ts";
+import { findInstallation, fullName, type Repo, saveRepo } from "../store/repos.ts";
+import type { Db } from "../store/store.ts";
+import { code } from "../views/text.ts";
+import type { RepoContext } from "./context.ts";
+
+export interface LoadedPolicy {
+  repo: Repo;
+  policy: Policy;
+  files: SettingsFile[];
+  /** Markdown that says why the team profile could not be read. */
+  profileNote?: string;
+}
+
+export const SETTINGS_KEY = "settings";
+
+export function profileRepoOf({ profileRepo }: Config, repo: Repo): ProfileRepo {
+  const [name = "", owner = repo.owner] = profileRepo.split("/").reverse();
+  return { owner, name };
+}
+
+export function isProfileRepo(config: Config, repo: Repo): boolean {
+  return fullName(profileRepoOf(config, repo)).toLowerCase() === fullName(repo).toLowerCase();
+}
+
+/** The policy as it is on GitHub now. */
+export async function readPolicy(job: RepoContext): Promise<LoadedPolicy> {
+  return loadPolicy(job, await readSettings(job.api, job.repo, profileRepoOf(job.config, job.repo)));
+}
+
+/** The policy as last read, for sorting events at no call. No pass may rest on it. */
+export async function rememberedPolicy(db: Db, repo: Repo): Promise<Policy | undefined> {
+  const files = await repoFiles(repo).get(db);
+  return files && resolvePolicy([...files, ...((await profileFiles(repo).get(db)) ?? [])]);
+}
+
+/** Turns fresh settings into the policy, and remembers each file so that its last valid version can stay in force. */
+export async function loadPolicy(job: RepoContext, settings: Settings): Promise<LoadedPolicy> {
+  const { db } = job.store;
+  const { repo, profile } = settings;
+  if (!isDeepStrictEqual(repo, job.repo)) await saveRepo(db, repo);
+
+  const own = REPO_FILES.map(({ layer, path }) => ({
+    layer,
+    file: path,
+    content: settings.files[path] as FileContent,
+  }));
+  const profileRepo = fullName(profileRepoOf(job.config, repo));
+  const team = profile
+    ? await remember(db, profileFiles(repo), [
+        { layer: "team", file: `${profileRepo}/${PROFILE_PATH}`, content: profile },
+      ])
+    : ((await profileFiles(repo).get(db)) ?? []);
+  const files = [...(await remember(db, repoFiles(repo), own)), ...team];
+  const profileNote = profile ? undefined : await whyNoProfile(db, repo, profileRepo, team);
+  return { repo, files, policy: resolvePolicy(files), profileNote };
+}
+
+function repoFiles(repo: Repo): Slot<SettingsFile[]> {
+  return repoSlot(repo.id, SETTINGS_KEY);
+}
+
+// By installation, because an org can change its name.
+function profileFiles(repo: Repo): Slot<SettingsFile[]> {
+  return slot(`installation:${repo.installationId}`, "profile");
+}
+
+async function remember(db: Db, kept: Slot<SettingsFile[]>, files: SettingsFile[]): Promise<SettingsFile[]> {
+  const before = await kept.get(db);
+  const after = files.map((file, index) => {
+    const old = before?.[index];
+    const lastValid = old && isBroken(file) ? (isBroken(old) ? old.lastValid : textOf(old)) : undefined;
+    return lastValid === undefined ? file : { ...file, lastValid };
+  });
+  if (!isDeepStrictEqual(before, after)) await kept.set(db, after);
+  return after;
+}
+
+function isBroken(file: SettingsFile): boolean {
+  return problemsOf(file).some(({ severity }) => severity === "error");
+}
+
+function textOf({ content }: SettingsFile): string | undefined {
+  return content.kind === "text" ? content.text : undefined;
+}
+
+async function whyNoProfile(
+  db: Db,
+  repo: Repo,
+  profileRepo: string,
+  kept: SettingsFile[],
+): Promise<string | undefined> {
+  if (kept.some(({ content }) => content.kind !== "absent")) {
+    return `The team profile in ${code(profileRepo)} can no longer be read, so its last version stays in force. Give the app that repo again.`;
+  }
+  if ((await findInstallation(db, repo.installationId))?.allRepos) return undefined;
+  return `No team profile could be read. If ${code(profileRepo)} has one, add that repo to the app's installation.`;
+}

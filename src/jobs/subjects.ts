@@ -1,0 +1,128 @@
+import type { Person } from "../approval/person.ts";
+import type { Attempt } from "../approval/request.ts";
+import type { Review } from "../github/thread.ts";
+import { addInput } from "../store/inputs.ts";
+import type { Priority, Session } from "../store/store.ts";
+
+export interface CommentInput {
+  kind: "comment";
+  id: number;
+  nodeId: string;
+  by: Person;
+  viaApp: boolean;
+  body: string;
+  at: number;
+}
+
+/** A press of a check's button, or an answer from the web page. */
+export interface ClickInput {
+  kind: "click";
+  says: "yes" | "no" | "revoke";
+  attempt: Attempt;
+  requestId: string;
+  /** The token of the view that the person saw. */
+  token: string;
+  names: string[];
+  reason?: string;
+}
+
+export interface PushInput {
+  kind: "push";
+  ref: string;
+  before: string;
+  after: string;
+  forced: boolean;
+  by: Person;
+}
+
+export interface TicketInput {
+  kind: "ticket";
+  by: Person;
+  /** The issue's own field, and its value on either side. An assignee or a milestone is named by its login or number. */
+  field: "created" | "title" | "body" | "state" | "assignee" | "milestone" | "transferred";
+  before: string | null;
+  after: string | null;
+  at: number;
+}
+
+/** Each kind of subject, and what webhooks can tell its job that GitHub's API no longer could. */
+export interface Inputs {
+  /** All installations: asks GitHub for what was missed. */
+  app: never;
+  /** One installation: its list of repos. */
+  installation: { kind: "access" } | { kind: "profile" } | { kind: "sweep" };
+  /** One repo: its policy and protections. */
+  repo: { kind: "ruleset"; action: string; name: string; by: Person } | { kind: "sweep" };
+  /** One repo's branches and tags. */
+  refs: PushInput | { kind: "sweep" };
+  /** One repo's deployments. */
+  deploys: { kind: "deployment"; id: number; callbackUrl?: string } | { kind: "sweep" };
+  /** One repo's merge queues. */
+  queue: { kind: "group"; sha: string; ref: string; base: string };
+  /** One repo's handoff log. */
+  handoff: { kind: "line"; ticket: string; line: string; thread?: number };
+  /** One installation's chat notices. */
+  notices: { kind: "notice"; text: string; url: string };
+  /** What was done to one issue. */
+  ticket: TicketInput;
+  /** One issue or pull request, with every request that lives in it. */
+  thread:
+    | CommentInput
+    | ClickInput
+    | { kind: "review"; review: Review; found?: boolean }
+    | { kind: "pull"; head: string; base: string; stacked: boolean; pusher?: number }
+    | { kind: "label"; name: string }
+    | { kind: "backfill" }
+    | { kind: "recheck" }
+    | { kind: "reply"; body: string };
+}
+
+export type SubjectKind = keyof Inputs;
+
+/** Something that a job brings up to date. `id` is its repo's or its installation's. */
+export interface Subject<Kind extends SubjectKind = SubjectKind> {
+  kind: Kind;
+  installationId: number;
+  id: number;
+  /** For threads and tickets. */
+  number: number;
+}
+
+export function ofRepo<Kind extends SubjectKind>(
+  kind: Kind,
+  repo: { id: number; installationId: number },
+  number = 0,
+): Subject<Kind> {
+  return { kind, installationId: repo.installationId, id: repo.id, number };
+}
+
+export function ofInstallation<Kind extends SubjectKind>(kind: Kind, installationId: number): Subject<Kind> {
+  return { kind, installationId, id: installationId, number: 0 };
+}
+
+export function subjectKey({ kind, id, number }: Subject): string {
+  return `${kind}:${id}:${number}`;
+}
+
+export function parseSubject(key: string, installationId: number): Subject {
+  const [kind, id, number] = key.split(":");
+  return { kind: kind as SubjectKind, installationId, id: Number(id), number: Number(number) };
+}
+
+export async function dirty(session: Session, subjects: Subject[], priority: Priority = "live"): Promise<void> {
+  await session.mark(
+    subjects.map((subject) => ({ subject: subjectKey(subject), installationId: subject.installationId, priority })),
+  );
+}
+
+/** Leaves an input for a subject's job, once for each key, and marks the subject dirty. */
+export async function send<Kind extends SubjectKind>(
+  session: Session,
+  subject: Subject<Kind>,
+  key: string,
+  input: Inputs[Kind],
+  priority: Priority = "live",
+): Promise<void> {
+  await addInput(session.db, subjectKey(subject), key, input);
+  await dirty(session, [subject], priority);
+}

@@ -1,0 +1,175 @@
+import { coverage } from "../../approval/coverage.ts";
+import { decide, objections } from "../../approval/decide.ts";
+import { liftable, needsPasskey, standingDenials } from "../../approval/denials.ts";
+import { atLeast, whyNotHuman } from "../../approval/person.ts";
+import type { Answer, Attempt } from "../../approval/request.ts";
+import { NEEDS_PASSKEY } from "../../approval/rules.ts";
+import type { Aim } from "../../approval/target.ts";
+import { gateOf } from "../../gates/index.ts";
+import { nextStep } from "../../views/card.ts";
+import { code, list, nameOf, oneLine, paragraphs, short } from "../../views/text.ts";
+import { note } from "../context.ts";
+import { combine, type Effect, type Live, type ThreadJob } from "./job.ts";
+import { caseOf, rulesAsked, viewOf } from "./judge.ts";
+import { keepAnswer, whyGone, withdraw } from "./withdraw.ts";
+
+const NO_WRITE_ACCESS = "only someone with write access to this repo can answer";
+const VIA = {
+  comment: "in a comment",
+  review: "in a review",
+  button: "with the check's button",
+  passkey: "with a passkey",
+  web: "on the web page",
+};
+
+/** Every way of saying yes ends here. `names` are the items it names. */
+export async function sayYes(job: ThreadJob, attempt: Attempt, aim: Aim<Live>, names: string[]): Promise<Effect> {
+  const live = aim.candidate;
+  const barred = (await whyNotAPerson(job, attempt)) ?? whyGone(job, attempt);
+  if (barred) return refuse(job, attempt, "yes", live, barred);
+  if ("why" in aim) return refuse(job, attempt, "yes", live, aim.why);
+  const { candidate, revision } = aim;
+  const { question } = candidate;
+  if (question.blocker) return refuse(job, attempt, "yes", live, "there is something to fix first");
+
+  const verdict = decide(candidate.facts);
+  const covered = coverage(verdict, revision, { personId: attempt.by.id, names, at: attempt.at });
+  if ("why" in covered) return refuse(job, attempt, "yes", live, covered.why);
+  const current =
+    revision.content === question.content ||
+    (await gateOf(candidate.request).carries?.(job, revision.content, question.content));
+  const { role, teams } = await job.people.standing(attempt.by, rulesAsked(job, question));
+  const content = current ? question.content : revision.content;
+  const answer: Answer = { ...attempt, says: "yes", content, handle: revision.handle, covers: covered.covers, teams };
+
+  const found = objections(await caseOf(job, question, [...candidate.answers, answer]), answer);
+  const lifts = liftable(verdict, attempt, role === "admin");
+  if (!found.includes(undefined)) {
+    const why = found.includes(NEEDS_PASSKEY) ? NEEDS_PASSKEY : found[0];
+    return refuse(job, attempt, "yes", live, why ?? `${code(short(revision.handle))} is no longer the head`);
+  }
+
+  const detail = `Yes to ${list(answer.covers.map((id) => code(id)))} at ${code(short(revision.handle))}, ${VIA[attempt.via]}.`;
+  const partly =
+    standingDenials(verdict).length > lifts.length
+      ? "a denial still stands"
+      : found.includes(NEEDS_PASSKEY) && "one rule also needs a passkey";
+  return {
+    reply: partly
+      ? paragraphs(`The yes from ${nameOf(attempt.by)} is noted, but ${partly}.`, nextStep(viewOf(job, candidate)))
+      : undefined,
+    async write({ db }) {
+      for (const denial of lifts)
+        await withdraw(job, db, candidate, denial, `${nameOf(attempt.by)} approved`, attempt.by);
+      await keepAnswer(job, db, candidate, answer, { event: "approved", detail });
+    },
+  };
+}
+
+/** A denial only tightens, so it needs no passkey and may come through an app. */
+export async function sayNo(
+  job: ThreadJob,
+  attempt: Attempt,
+  requests: Live[],
+  reason: string | undefined,
+): Promise<Effect> {
+  const barred = await whyNotAPerson(job, { ...attempt, viaApp: false });
+  if (barred) return refuse(job, attempt, "denial", requests[0], barred);
+  if (requests.length === 0)
+    return refuse(job, attempt, "denial", undefined, "nothing by that name is waiting for an answer here");
+  const detail = `Denied ${VIA[attempt.via]}${reason ? `: ${code(reason)}` : ""}.`;
+  return {
+    async write({ db }) {
+      for (const live of requests) {
+        const { content, handle } = live.question;
+        const answer: Answer = {
+          ...attempt,
+          says: "no",
+          content,
+          handle,
+          covers: [],
+          teams: [],
+          reason: reason && oneLine(reason),
+        };
+        await keepAnswer(job, db, live, answer, { event: "denied", detail });
+      }
+    },
+  };
+}
+
+/** Takes back a person's own answers. An admin who names someone, or has none of their own, lifts denials instead. */
+export async function revoke(
+  job: ThreadJob,
+  attempt: Attempt,
+  requests: Live[],
+  whose: string | undefined,
+): Promise<Effect> {
+  const mine = ({ by, withdrawn }: Answer): boolean => by.id === attempt.by.id && !withdrawn;
+  const forSelf = whose ? whose === attempt.by.login.toLowerCase() : requests.some(({ answers }) => answers.some(mine));
+  const wanted = (answer: Answer): boolean =>
+    forSelf
+      ? mine(answer)
+      : answer.says === "no" && !answer.withdrawn && (!whose || answer.by.login.toLowerCase() === whose);
+  const targets = requests.flatMap((live) => live.answers.filter(wanted).map((answer) => ({ live, answer })));
+  if (targets.length === 0) return refuse(job, attempt, "revoke", requests[0], "there is no such answer to take back");
+
+  const admin = (await job.people.role(attempt.by)) === "admin";
+  const barred = (await whyNotAPerson(job, attempt)) ?? whyGone(job, attempt);
+  return combine(
+    targets.map(({ live, answer }): Effect => {
+      const verdict = decide(live.facts);
+      if (answer.says === "yes" || (!barred && liftable(verdict, attempt, admin).includes(answer))) {
+        return { write: ({ db }) => withdraw(job, db, live, answer, `${nameOf(attempt.by)} revoked it`, attempt.by) };
+      }
+      const why = needsPasskey(verdict)
+        ? NEEDS_PASSKEY
+        : answer.via === "review"
+          ? "a review that requests changes has to be replaced or dismissed"
+          : "only its author or an admin can lift a denial";
+      return refuse(job, attempt, "revoke", live, barred ?? why);
+    }),
+  );
+}
+
+async function whyNotAPerson(job: ThreadJob, { by, viaApp }: Attempt): Promise<string | undefined> {
+  const why = whyNotHuman(by, job.policy);
+  if (why) return why;
+  if (viaApp) return "an app wrote it with their token, and only a person can answer";
+  return atLeast(await job.people.role(by), "write") ? undefined : NO_WRITE_ACCESS;
+}
+
+/** Says why an answer does not count and what would, and keeps it so that the request's page can show it. */
+function refuse(
+  job: ThreadJob,
+  attempt: Attempt,
+  what: "yes" | "denial" | "revoke",
+  live: Live | undefined,
+  why: string,
+): Effect {
+  const detail = `The ${what} from ${nameOf(attempt.by)} does not count: ${why}.`;
+  const open = live ? [live] : job.live;
+  const steps = open.slice(0, 5).map((one) => {
+    const view = viewOf(job, one);
+    return paragraphs(open.length > 1 && `To ${view.title}:`, nextStep(view) ?? "It is already approved.");
+  });
+  return {
+    reply: paragraphs(`🚫 ${detail}`, ...steps, open.length === 0 && "`/kotharo help` lists what you can ask for."),
+    write({ db }) {
+      if (!live || what === "revoke")
+        return note(job, db, { event: "refused", thread: job.thread.number, actor: attempt.by, detail });
+      const { content, handle } = live.question;
+      const says = what === "yes" ? "yes" : "no";
+      const answer: Answer = {
+        ...attempt,
+        says,
+        content,
+        handle,
+        covers: [],
+        teams: [],
+        refused: true,
+        withdrawn: why,
+      };
+      return keepAnswer(job, db, live, answer, { event: "refused", detail });
+    },
+  };
+}

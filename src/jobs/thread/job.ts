@@ -1,0 +1,49 @@
+import type { Case } from "../../approval/decide.ts";
+import type { Answer, Revision } from "../../approval/request.ts";
+import type { Candidate } from "../../approval/target.ts";
+import type { Reading } from "../../gates/gate.ts";
+import type { Thread } from "../../github/thread.ts";
+import type { SettingsFile } from "../../policy/policy.ts";
+import type { Request } from "../../store/requests.ts";
+import type { Session } from "../../store/store.ts";
+import type { PolicyContext } from "../context.ts";
+import type { People } from "./people.ts";
+
+/** An open request while its thread's job runs. */
+export interface Live extends Candidate {
+  request: Request;
+  reading: Reading<unknown>;
+  revision: Revision;
+  answers: Answer[];
+  /** What its verdict rests on, as last judged. */
+  facts: Case;
+}
+
+export interface ThreadJob extends PolicyContext<"thread"> {
+  thread: Thread;
+  files: SettingsFile[];
+  profileNote?: string;
+  deletesMergedBranches: boolean;
+  people: People;
+  live: Live[];
+  /** How many waiting requests this run found ended. */
+  justEnded: number;
+  /** Someone asked for everything to be read and written again. */
+  recheck: boolean;
+}
+
+/** What an input leads to. It is stored together with the fact that the input was handled, so it happens once. */
+export interface Effect {
+  /** Markdown. */
+  reply?: string;
+  write?(session: Session): Promise<unknown>;
+}
+
+export function combine(effects: Effect[]): Effect {
+  return {
+    reply: [...new Set(effects.flatMap(({ reply }) => reply ?? []))].join("\n\n") || undefined,
+    async write(session) {
+      for (const effect of effects) await effect.write?.(session);
+    },
+  };
+}

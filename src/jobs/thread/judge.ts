@@ -1,0 +1,77 @@
+import { createHash } from "node:crypto";
+import { nextItems } from "../../approval/coverage.ts";
+import { type Case, decide, type Verdict } from "../../approval/decide.ts";
+import type { Standing } from "../../approval/person.ts";
+import type { Answer, Question } from "../../approval/request.ts";
+import { ruleKey, rulesOf } from "../../approval/rules.ts";
+import type { ApprovalRule } from "../../policy/policy.ts";
+import { fullName } from "../../store/repos.ts";
+import { problemLine } from "../../views/settings.ts";
+import { count } from "../../views/text.ts";
+import type { View } from "../../views/view.ts";
+import type { Live, ThreadJob } from "./job.ts";
+
+/** A view keeps only this many of the answers that never counted, however many strangers try. */
+const REFUSALS_SHOWN = 10;
+
+export function rulesAsked(job: ThreadJob, question: Question): ApprovalRule[] {
+  return question.items.flatMap((item) => rulesOf(item, job.policy, fullName(job.repo)));
+}
+
+/** Reads the access that a verdict on these answers depends on. */
+export async function caseOf(job: ThreadJob, question: Question, answers: Answer[]): Promise<Case> {
+  const rules = rulesAsked(job, question);
+  const people = answers.filter(({ says, withdrawn }) => says === "yes" && !withdrawn).map(({ by }) => by);
+  const standings = new Map<number, Standing>(
+    await Promise.all(people.map(async (person) => [person.id, await job.people.standing(person, rules)] as const)),
+  );
+  const unmeetable = new Set<string>();
+  const facts = { question, answers, policy: job.policy, repo: fullName(job.repo), standings, unmeetable };
+
+  if (question.repairsSettings && [...standings.values()].some(({ role }) => role === "admin")) {
+    for (const { rule, met } of decide(facts).items.flatMap(({ needs }) => needs)) {
+      if (!met && !(await job.people.canMeet(rule, question.involved, job.policy))) unmeetable.add(ruleKey(rule));
+    }
+  }
+  return facts;
+}
+
+export function viewOf(job: ThreadJob, { request, reading, facts }: Live): View {
+  const { question, description } = reading;
+  const verdict = decide(facts);
+  const hidden = new Set(verdict.answers.filter(({ answer }) => answer.refused).slice(0, -REFUSALS_SHOWN));
+  return {
+    ...description,
+    notes: [...description.notes, ...policyNotes(job)],
+    requestId: request.id,
+    url: requestUrl(job, request.id),
+    handle: question.handle,
+    token: tokenOf(question, verdict),
+    verdict: { ...verdict, answers: verdict.answers.filter((entry) => !hidden.has(entry)) },
+    involved: question.involved,
+    blocker: question.blocker,
+    level: job.policy.level,
+    policy: job.policy.digest,
+  };
+}
+
+export function requestUrl({ config }: Pick<ThreadJob, "config">, id: string): string {
+  return `${config.publicUrl}/requests/${id}`;
+}
+
+export function tokenOf({ content, items }: Question, verdict: Verdict): string {
+  const covered = [content, items.map(({ id }) => id), nextItems(verdict).map(({ id }) => id)];
+  return createHash("sha256").update(JSON.stringify(covered)).digest("hex").slice(0, 32);
+}
+
+function policyNotes({ policy, profileNote }: ThreadJob): string[] {
+  const errors = policy.problems.filter(({ severity }) => severity === "error");
+  return [
+    ...errors.slice(0, 3).map((problem) => `⚠️ Broken settings: ${problemLine(problem)}`),
+    errors.length > 3 &&
+      `⚠️ There ${errors.length === 4 ? "is" : "are"} ${count(errors.length - 3, "more error")}; see \`/kotharo config show\`.`,
+    errors.length > 0 &&
+      "Until a pull request repairs it, a broken file's last valid version is in force. Without one, the level is guided and only admins can approve.",
+    profileNote,
+  ].filter((text) => typeof text === "string");
+}

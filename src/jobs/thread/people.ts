@@ -1,0 +1,72 @@
+import { atLeast, type Person, type Role, type Standing, whyNotHuman } from "../../approval/person.ts";
+import type { Involved } from "../../approval/request.ts";
+import { teamsOf, whyNotApprover } from "../../approval/rules.ts";
+import { isTeamMember, listTeamMembers, listWriters, readAccess } from "../../github/access.ts";
+import type { Api } from "../../github/api.ts";
+import type { ApprovalRule, Policy } from "../../policy/policy.ts";
+import type { Repo } from "../../store/repos.ts";
+
+/** Who may do what in a repo. It lasts for one job, so that no verdict rests on access since lost. */
+export class People {
+  readonly #api: Api;
+  readonly #repo: Repo;
+  readonly #access = new Map<string, ReturnType<typeof readAccess>>();
+  readonly #memberships = new Map<string, Promise<boolean>>();
+
+  constructor(api: Api, repo: Repo) {
+    this.#api = api;
+    this.#repo = repo;
+  }
+
+  /** Starts reading a person's role while the job reads something else. A failure shows when it is needed. */
+  expect(person: Person): void {
+    if (!person.bot) this.#lookUp(person.login).catch(() => undefined);
+  }
+
+  async role(person: Person): Promise<Role> {
+    if (person.bot || person.id === 0) return "none";
+    const access = await this.#lookUp(person.login);
+    // A login that was given up can be taken by someone else.
+    return access?.person.id === person.id ? access.role : "none";
+  }
+
+  async standing(person: Person, rules: ApprovalRule[]): Promise<Standing> {
+    const role = await this.role(person);
+    const asked = atLeast(role, "write") ? [...new Set(rules.flatMap(teamsOf))] : [];
+    const member = await Promise.all(
+      asked.map((team) =>
+        once(this.#memberships, `${team} ${person.login}`, () => isTeamMember(this.#api, team, person.login)),
+      ),
+    );
+    return { role, teams: asked.filter((_, index) => member[index]) };
+  }
+
+  /** Whether enough people exist who could meet a rule. */
+  async canMeet(rule: ApprovalRule, involved: Involved[], policy: Policy): Promise<boolean> {
+    const able = new Set<number>();
+    for (const person of await this.#named(rule)) {
+      if (whyNotHuman(person, policy)) continue;
+      if (!whyNotApprover(rule, person, await this.standing(person, [rule]), involved)) able.add(person.id);
+      if (able.size >= rule.count) return true;
+    }
+    return false;
+  }
+
+  async #named(rule: ApprovalRule): Promise<Person[]> {
+    if (rule.from.length === 0) return listWriters(this.#api, this.#repo);
+    const groups = rule.from.map(async (name) =>
+      name.includes("/") ? listTeamMembers(this.#api, name) : ((await this.#lookUp(name))?.person ?? []),
+    );
+    return (await Promise.all(groups)).flat();
+  }
+
+  #lookUp(login: string): ReturnType<typeof readAccess> {
+    return once(this.#access, login.toLowerCase(), () => readAccess(this.#api, this.#repo, login));
+  }
+}
+
+function once<T>(known: Map<string, T>, key: string, read: () => T): T {
+  const value = known.get(key) ?? read();
+  known.set(key, value);
+  return value;
+}
