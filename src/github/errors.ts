@@ -1,0 +1,44 @@
+/** The HTTP status of a failed call. */
+export function statusOf(error: unknown): number | undefined {
+  const status = (error as { status?: unknown } | null | undefined)?.status;
+  return typeof status === "number" ? status : undefined;
+}
+
+/** Only a 404 means absent: a 403 or 5xx says nothing about what is there. */
+export async function orAbsent<T>(call: Promise<T>): Promise<T | undefined> {
+  try {
+    return await call;
+  } catch (error) {
+    if (statusOf(error) === 404) return undefined;
+    throw error;
+  }
+}
+
+/** GitHub's refusal of a feature that the owner's plan lacks. */
+export function needsUpgrade(error: unknown): boolean {
+  return statusOf(error) === 403 && /upgrade (to github|your)/i.test(messageOf(error));
+}
+
+const SECRETS = [
+  /-----BEGIN [A-Z ]+-----[^-]*(-----END [A-Z ]+-----)?/g,
+  /\b(gh[pousr]|github_pat)_\w+/g,
+  /\beyJ[\w-]+\.[\w.-]+/g,
+  /(?<=:\/\/)[^\s/@]+(?=@)/g,
+  /(?<=[?&](code|token|access_token|client_secret|password)=)[^\s&]+/g,
+];
+
+/** One line without secrets, fit for a log or, inside `code()`, a card. */
+export function describeError(error: unknown): string {
+  const status = statusOf(error);
+  const replied = status !== undefined && (error as { response?: unknown }).response !== undefined;
+  const text = `${replied ? `GitHub answered ${status}: ` : ""}${messageOf(error).slice(0, 4000)}`;
+  const line = SECRETS.reduce((rest, secret) => rest.replace(secret, "[hidden]"), text)
+    .replace(/\s+/g, " ")
+    .trim();
+  return line.length > 300 ? `${line.slice(0, 299).toWellFormed()}…` : line;
+}
+
+function messageOf(error: unknown): string {
+  const { message, code } = (error ?? {}) as { message?: unknown; code?: unknown };
+  return String(message || code || error);
+}
