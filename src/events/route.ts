@@ -1,5 +1,4 @@
 import type { Context } from "probot";
-import type { AppIdentity } from "../github/api.ts";
 import type { Config } from "../service/config.ts";
 import type { Repo } from "../store/repos.ts";
 import type { Session } from "../store/store.ts";
@@ -33,8 +32,6 @@ export interface Arrival extends Session {
   config: Config;
   deliveryId: string;
   installationId: number;
-  /** Missing until GitHub has answered the app once. */
-  app?: AppIdentity;
 }
 
 export interface RepoArrival extends Arrival {

@@ -14,6 +14,7 @@ export interface JobContext<Kind extends SubjectKind = SubjectKind> extends Serv
   subject: Subject<Kind>;
   priority: Priority;
   failures: number;
+  /** The repo's installation in a repo's job; otherwise the app itself. */
   api: Api;
   /** Not yet handled, oldest first. The job marks each one once it has done all that the input calls for. */
   inputs: StoredInput<Inputs[Kind]>[];

@@ -117,12 +117,12 @@ export async function dirty(session: Session, subjects: Subject[], priority: Pri
 
 /** Leaves an input for a subject's job, once for each key, and marks the subject dirty. */
 export async function send<Kind extends SubjectKind>(
-  session: Session,
+  session: Session & { deliveryId?: string },
   subject: Subject<Kind>,
   key: string,
   input: Inputs[Kind],
   priority: Priority = "live",
 ): Promise<void> {
-  await addInput(session.db, subjectKey(subject), key, input);
+  await addInput(session.db, subjectKey(subject), key, input, session.deliveryId);
   await dirty(session, [subject], priority);
 }

@@ -1,0 +1,4 @@
+// PLACEHOLDER
+import type { Command } from "commander";
+
+export function addDoctor(_program: Command): void {}

@@ -1,0 +1,4 @@
+// PLACEHOLDER
+import type { Command } from "commander";
+
+export function addPasskeys(_program: Command): void {}

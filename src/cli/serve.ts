@@ -1,0 +1,4 @@
+// PLACEHOLDER
+import type { Command } from "commander";
+
+export function addServe(_program: Command): void {}

@@ -1,0 +1,4 @@
+// PLACEHOLDER
+import type { Command } from "commander";
+
+export function addUnprotect(_program: Command): void {}

@@ -1,0 +1,4 @@
+// PLACEHOLDER
+import type { Command } from "./command.ts";
+
+export const restore: Command = { name: "restore", usage: [], who: "writers", run: async () => ({}) };

@@ -1,0 +1,4 @@
+// PLACEHOLDER
+import type { Arrival, Routes } from "./route.ts";
+
+export const installationRoutes: Routes<Arrival> = {};

@@ -1,0 +1,4 @@
+// PLACEHOLDER
+import type { Routes } from "./route.ts";
+
+export const repoRoutes: Routes = {};

@@ -1,0 +1,4 @@
+// PLACEHOLDER
+import type { Gate } from "../gate.ts";
+
+export const deployGate = {} as Gate<unknown>;

@@ -1,0 +1,4 @@
+// PLACEHOLDER
+import type { Gate } from "../gate.ts";
+
+export const refGate = {} as Gate<unknown>;

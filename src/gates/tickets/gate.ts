@@ -1,0 +1,4 @@
+// PLACEHOLDER
+import type { Gate } from "../gate.ts";
+
+export const ticketGate = {} as Gate<unknown>;

@@ -1,0 +1,24 @@
+import type { Repo } from "../store/repos.ts";
+
+/** A repo, as in a webhook or a REST reply. */
+export interface RepoPayload {
+  id: number;
+  node_id: string;
+  name: string;
+  owner: { login: string };
+  default_branch: string;
+  archived?: boolean;
+}
+
+export function repoOfPayload(payload: RepoPayload, installationId: number): Repo {
+  const { id, node_id, name, owner, default_branch, archived } = payload;
+  return {
+    id,
+    nodeId: node_id,
+    installationId,
+    owner: owner.login,
+    name,
+    defaultBranch: default_branch,
+    active: !archived,
+  };
+}
