@@ -1,0 +1,51 @@
+import type { Repo } from "../store/repos.ts";
+import { at } from "./address.ts";
+import type { Api } from "./api.ts";
+import { statusOf } from "./errors.ts";
+
+export interface IssueText {
+  title: string;
+  body: string;
+}
+
+/** GitHub's answer for a deleted issue, and for any issue of a repo that has them switched off. */
+const GONE = 410;
+
+/** Undefined once it was deleted or moved to another repo. */
+export async function readIssueState(api: Api, repo: Repo, number: number): Promise<"open" | "closed" | undefined> {
+  try {
+    const { data } = await api.rest.issues.get({ ...at(repo), issue_number: number });
+    // GitHub redirects to an issue's new home.
+    if (!data.repository_url.toLowerCase().endsWith(`/${repo.owner}/${repo.name}`.toLowerCase())) return undefined;
+    return data.state === "open" ? "open" : "closed";
+  } catch (error) {
+    if (statusOf(error) === 404 || statusOf(error) === GONE) return undefined;
+    throw error;
+  }
+}
+
+/** Gives its number, or undefined where issues are switched off. */
+export async function openIssue(api: Api, repo: Repo, text: IssueText): Promise<number | undefined> {
+  try {
+    return (await api.rest.issues.create({ ...at(repo), ...text })).data.number;
+  } catch (error) {
+    if (statusOf(error) === GONE) return undefined;
+    throw error;
+  }
+}
+
+export async function setIssueState(api: Api, repo: Repo, number: number, state: "open" | "closed"): Promise<void> {
+  await api.rest.issues.update({ ...at(repo), issue_number: number, state });
+}
+
+/** The issue with `marker` in its body, among the latest that `creator` opened. */
+export async function findIssue(api: Api, repo: Repo, creator: string, marker: string): Promise<number | undefined> {
+  const { data } = await api.rest.issues.listForRepo({ ...at(repo), creator, state: "all", per_page: 100 });
+  return data.find(({ user, body, pull_request }) => !pull_request && user?.login === creator && body?.includes(marker))
+    ?.number;
+}
+
+export async function latestClosedPull(api: Api, repo: Repo): Promise<number | undefined> {
+  const { data } = await api.rest.pulls.list({ ...at(repo), state: "closed", per_page: 20 });
+  return data.find(({ locked }) => !locked)?.number;
+}
