@@ -23,6 +23,8 @@ export interface SettingsFile {
   content: FileContent;
   /** The last text of this file that had no error. It stays in force while `content` has one. */
   lastValid?: string;
+  /** The working copy of the `repo` file where it differs from the committed one. It can only tighten. */
+  uncommitted?: boolean;
 }
 
 export interface Problem {

@@ -1,0 +1,34 @@
+// Names of standards and kinds of work that look like keys.
+const NOT_PROJECTS =
+  /^(UTF|SHA|ISO|RFC|CVE|CWE|GHSA|AES|TLS|HTTP|GPT|ES|PEP|FIX|BUGFIX|HOTFIX|FEAT|FEATURE|PATCH|RELEASE|VERSION|PR|TEST|STEP|PART|PHASE|NODE|PYTHON|JAVA)-/i;
+const UPPER_CASE = /(?<![A-Za-z\d])[A-Z][A-Z\d]{1,9}-\d{1,9}(?![A-Za-z\d]|\.\d)/g;
+// Trackers suggest branches such as `ana/pay-142-refunds`, so there a key in lower case counts if it starts a segment.
+const STARTS_SEGMENT = /(?<=^|\/)[a-z][a-z\d]{1,9}-\d{1,9}(?![a-z\d]|\.\d)/gi;
+
+interface Work {
+  branch?: string;
+  title?: string;
+  pull?: number;
+}
+
+/** A key such as `PAY-142` in the branch or the title. */
+export function findTicketKey({ branch = "", title = "" }: Work): string | undefined {
+  const found = [branch.match(UPPER_CASE), title.match(UPPER_CASE), branch.match(STARTS_SEGMENT)];
+  return found
+    .flatMap((keys) => keys ?? [])
+    .find((key) => !NOT_PROJECTS.test(key))
+    ?.toUpperCase();
+}
+
+export function ticketKeyOf(work: Work): string {
+  return findTicketKey(work) ?? (work.pull === undefined ? "unticketed" : `pr-${work.pull}`);
+}
+
+export function isSafeKey(key: string): boolean {
+  return /^[A-Za-z\d][\w-]{0,63}$/.test(key);
+}
+
+/** Always inside docs/work, whatever the key. */
+export function handoffPath(key: string): string {
+  return `docs/work/${isSafeKey(key) ? key : "unticketed"}/handoff.md`;
+}

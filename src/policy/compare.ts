@@ -1,0 +1,68 @@
+import type { Level } from "./actions.ts";
+import { isLooser } from "./autonomy.ts";
+import { effectiveValues, emptyText, entriesByKey } from "./describe.ts";
+import type { ApprovalRule, Policy, Sourced } from "./policy.ts";
+
+/** `before` and `after` are plain text that may come from a file. */
+export interface PolicyChange {
+  key: string;
+  before: string;
+  after: string;
+  loosens: boolean;
+}
+
+const LOOSENS_BY_GROWING = ["autonomy.allow", "github.environments.dev"];
+const ROLES = ["write", "maintain", "admin"];
+
+/** The effective values that differ, loosenings first. A change that may loosen anything counts as loosening. */
+export function comparePolicies(before: Policy, after: Policy): PolicyChange[] {
+  const [old, now] = [effectiveValues(before), effectiveValues(after)];
+  const [oldEntries, newEntries] = [entriesByKey(before), entriesByKey(after)];
+  const changes = Object.keys(old).flatMap((key) => {
+    const removed = without(old[key], now[key]);
+    const added = without(now[key], old[key]);
+    // `ask` is the mirror of `allow`.
+    if (key === "autonomy.ask" || removed.length + added.length === 0) return [];
+    const loosens =
+      key === "github.approval"
+        ? before.approval.some((rule) => !after.approval.some((other) => implies(other, rule)))
+        : loosensValues(key, removed, added);
+    return [{ key, before: textOf(key, oldEntries[key]), after: textOf(key, newEntries[key]), loosens }];
+  });
+  return changes.sort((a, b) => Number(b.loosens) - Number(a.loosens));
+}
+
+function loosensValues(key: string, removed: string[], added: string[]): boolean {
+  if (key === "autonomy.level") return isLooser(added[0] as Level, removed[0] as Level);
+  return (LOOSENS_BY_GROWING.includes(key) ? added : removed).length > 0;
+}
+
+/** Whether everything that meets `rule` also meets `other`, wherever `other` applies. */
+function implies(rule: ApprovalRule, other: ApprovalRule): boolean {
+  // An empty list means everything.
+  const covers = (wide: string[], narrow: string[]): boolean =>
+    wide.length === 0 || (narrow.length > 0 && without(narrow, wide).length === 0);
+  const negates = [...rule.repos, ...other.repos].some((glob) => glob.startsWith("!"));
+  return (
+    covers(rule.for, other.for) &&
+    covers(rule.repos, other.repos) &&
+    (!negates || rule.repos.length === 0 || covers(other.repos, rule.repos)) &&
+    covers(other.from, rule.from) &&
+    ROLES.indexOf(rule.role) >= ROLES.indexOf(other.role) &&
+    rule.count >= other.count &&
+    (other.self || !rule.self) &&
+    (other.reviews || !rule.reviews) &&
+    (other.proof === "comment" || rule.proof === "passkey")
+  );
+}
+
+function textOf(key: string, entries: Sourced<string>[] = []): string {
+  const set = key === "autonomy.level" ? entries : entries.filter(({ origin }) => origin.layer !== "default");
+  const values = [...(set.length < entries.length ? ["the defaults"] : []), ...set.map(({ value }) => value)];
+  return values.join(key === "github.approval" ? " AND " : ", ") || emptyText(key);
+}
+
+function without(values: string[] = [], others: string[] = []): string[] {
+  const set = new Set(others);
+  return values.filter((value) => !set.has(value));
+}

@@ -1,0 +1,95 @@
+import { LANES, LEVEL_ACTIONS, type LevelAction } from "./actions.ts";
+import { plainName } from "./names.ts";
+import type { ApprovalRule, Origin, Policy, Sourced } from "./policy.ts";
+
+type Values = Omit<Policy, "problems" | "digest">;
+
+export interface Row {
+  key: string;
+  /** Plain text that may come from a file. */
+  value: string;
+  origin: Origin;
+}
+
+const LONG_LIST = 8;
+
+export function originText(origin: Origin): string {
+  return origin.layer === "default" ? "default" : `${origin.file}:${origin.line}`;
+}
+
+export function unaskedActions({ unasked }: Values): LevelAction[] {
+  return LEVEL_ACTIONS.filter((action) => unasked[action].value);
+}
+
+/** Every effective value under its key in a settings file. `allow` and `ask` include what the level gives. */
+export function entriesByKey(policy: Values): Record<string, Sourced<string>[]> {
+  const actions = (unasked: boolean): Sourced<string>[] =>
+    LEVEL_ACTIONS.filter((action) => policy.unasked[action].value === unasked).map((value) => ({
+      value,
+      origin: policy.unasked[value].origin,
+    }));
+  return {
+    "autonomy.level": [policy.level],
+    "autonomy.allow": actions(true),
+    "autonomy.ask": actions(false),
+    "github.long_lived": policy.longLived,
+    "github.migration_paths": policy.migrationPaths,
+    "github.dependency_paths": policy.dependencyPaths,
+    "github.agents": policy.agents,
+    "github.environments.production": policy.environments.production,
+    "github.environments.shared": policy.environments.shared,
+    "github.environments.dev": policy.environments.dev,
+    ...Object.fromEntries(LANES.map((lane) => [`github.stops.${lane}`, policy.stops[lane]])),
+    "github.approval": policy.approval.map((rule) => ({ value: ruleText(rule), origin: rule.origin })),
+  };
+}
+
+/** The same without origins or order, so that it is equal for policies that mean the same. */
+export function effectiveValues(policy: Values): Record<string, string[]> {
+  return Object.fromEntries(
+    Object.entries(entriesByKey(policy)).map(([key, entries]) => [
+      key,
+      [...new Set(entries.map(({ value }) => value))].sort(),
+    ]),
+  );
+}
+
+/** One row for each key and origin. With `only`, the rows of that key or table, in full; none if it is unknown. */
+export function describePolicy(policy: Policy, only?: string): Row[] {
+  const isWanted = (key: string): boolean => !only || `${plainName(key)}.`.startsWith(`${plainName(only)}.`);
+  return Object.entries(entriesByKey(policy))
+    .filter(([key]) => isWanted(key))
+    .flatMap(([key, entries]) => rowsOf(key, entries, !only || only.length < key.length));
+}
+
+export function ruleText(rule: ApprovalRule): string {
+  const sorted = (names: string[]): string[] => [...new Set(names)].sort();
+  const anyone = rule.role === "write" ? "anyone with write access" : `anyone with the ${rule.role} role`;
+  const from = sorted(rule.from).map((name) => `@${name}`);
+  return [
+    `${sorted(rule.for).join(", ") || "every action"}${rule.repos.length > 0 ? ` in ${sorted(rule.repos).join(", ")}` : ""}: ${rule.count} from ${from.join(" or ") || anyone}`,
+    ...(rule.self ? [] : ["self = false"]),
+    ...(rule.reviews ? [] : ["reviews = false"]),
+    ...(rule.proof === "comment" ? [] : [`proof = ${rule.proof}`]),
+  ].join("; ");
+}
+
+/** What a key amounts to when no file sets it. */
+export function emptyText(key: string): string {
+  return key === "github.approval" ? "every action: 1 from anyone with write access" : "none";
+}
+
+function rowsOf(key: string, entries: Sourced<string>[], shorten: boolean): Row[] {
+  if (entries.length === 0) return [{ key, value: emptyText(key), origin: { layer: "default" } }];
+  const groups = new Map<string, { origin: Origin; values: string[] }>();
+  for (const { value, origin } of entries) {
+    const id = key === "github.approval" ? value : originText(origin);
+    const group = groups.get(id) ?? { origin, values: [] };
+    if (!group.values.includes(value)) group.values.push(value);
+    groups.set(id, group);
+  }
+  return [...groups.values()].map(({ origin, values }) => {
+    const isLong = shorten && origin.layer === "default" && values.length > LONG_LIST;
+    return { key, origin, value: isLong ? `${values.length} built-in patterns` : values.join(", ") };
+  });
+}

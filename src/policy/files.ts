@@ -1,0 +1,17 @@
+import type { LayerName } from "./policy.ts";
+
+export const SETTINGS_PATH = ".claude/kotharo.toml";
+export const LOCAL_PATH = ".claude/kotharo.local.toml";
+
+/** Every file of a repo that can change its policy. */
+export const REPO_FILES: { layer: LayerName; path: string }[] = [
+  { layer: "repo", path: SETTINGS_PATH },
+  { layer: "local", path: LOCAL_PATH },
+  { layer: "claude-md", path: "CLAUDE.md" },
+  { layer: "claude-md", path: ".claude/CLAUDE.md" },
+];
+
+/** In the owner's profile repo. */
+export const PROFILE_PATH = "kotharo/team.toml";
+
+export const MAX_SETTINGS_BYTES = 256 * 1024;
