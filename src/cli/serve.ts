@@ -1,4 +1,13 @@
-// PLACEHOLDER
 import type { Command } from "commander";
 
-export function addServe(_program: Command): void {}
+export function addServe(program: Command): void {
+  program
+    .command("serve")
+    .description("run the app; without credentials, serve a page that registers it on GitHub")
+    .action(async () => {
+      const { serve } = await import("../service/serve.ts");
+      await serve().catch((error: Error) => program.error(error.message));
+      // A job that outlasted the grace period must not keep the process alive.
+      process.exit();
+    });
+}

@@ -55,7 +55,8 @@ export async function record(db: Db, entry: Entry): Promise<boolean> {
       actor_id: entry.actor?.id ?? null,
       sha: entry.sha ?? null,
       policy: entry.policy ?? null,
-      detail: entry.detail,
+      // PostgreSQL refuses a NUL, and SQLite cuts the text off at it.
+      detail: entry.detail.replaceAll("\0", "\uFFFD"),
     })
     .onConflict((conflict) => conflict.doNothing())
     .returning("id")

@@ -16,6 +16,8 @@ export interface Mark {
 export interface Job extends Mark {
   /** How many runs in a row have failed before this one. */
   failures: number;
+  /** The latest webhook that marked the subject, for the log. */
+  deliveryId?: string;
 }
 
 /** Thrown by a job that has to wait, such as for a rate limit. It is run again then, and has not failed. */
@@ -51,6 +53,8 @@ export interface Store extends Session {
   withLock<T>(key: string, work: () => Promise<T>): Promise<T>;
   /** Starts running jobs. Jobs for one subject never overlap. One that throws is retried with back-off, for ever. */
   startWork(run: (job: Job) => Promise<void>): Promise<void>;
+  /** Whether no job is running, due or awaiting a retry, on any replica. */
+  isIdle(): Promise<boolean>;
   stats(): Promise<QueueStats>;
   /** Lets running jobs end, then closes the database. */
   close(): Promise<void>;

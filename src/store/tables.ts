@@ -1,10 +1,11 @@
 import type { Generated } from "kysely";
+import type { WebTables } from "./web-tables.ts";
 
 // One schema serves SQLite and PostgreSQL. Times are milliseconds since 1970, flags are 0 or 1, and JSON is text.
 type Flag = 0 | 1;
 type Json = string;
 
-export interface Tables {
+export interface Tables extends WebTables {
   deliveries: { id: string; event: string; received_at: number };
 
   /** What only a webhook can tell a job, such as the text of a comment since deleted. Unique by subject and key. */

@@ -1,0 +1,31 @@
+/** A limit on points spent within any stretch of `spanMs`. */
+export class Allowance {
+  readonly #limit: number;
+  readonly #spanMs: number;
+  /** When each point was spent, oldest first. */
+  readonly #spent: number[] = [];
+  #lastTurn = 0;
+
+  constructor(limit: number, spanMs: number) {
+    this.#limit = limit;
+    this.#spanMs = spanMs;
+  }
+
+  /** How long until `points` fit into `share` of the limit. */
+  waitMs(points: number, share: number, now: number): number {
+    const inTheWay = this.#spent.at(points - Math.floor(this.#limit * share) - 1);
+    return inTheWay === undefined ? 0 : Math.max(0, inTheWay + this.#spanMs - now);
+  }
+
+  spend(points: number, now: number): void {
+    for (let point = 0; point < points; point++) this.#spent.push(now);
+    this.#spent.splice(0, this.#spent.length - this.#limit);
+  }
+
+  /** Spreads out the jobs that were sent away, or all would come back, and read again, for one free place. */
+  nextTurnMs(waitMs: number, now: number): number {
+    const turn = Math.max(now + waitMs, this.#lastTurn + this.#spanMs / this.#limit);
+    this.#lastTurn = Math.min(turn, now + waitMs + this.#spanMs);
+    return this.#lastTurn - now;
+  }
+}

@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Priority, RetryLater } from "../store/store.ts";
+import { Allowance } from "./allowance.ts";
+
+export type Resource = "core" | "graphql";
+type ReplyHeaders = Record<string, string | number | undefined>;
+
+export interface Call {
+  resource: Resource;
+  /** `content` is a new comment, issue or pull request. */
+  kind: "read" | "check" | "write" | "content";
+  priority: Priority;
+}
+
+/** An hourly budget, as GitHub last reported it. `resetAt` is by this machine's clock. */
+export interface Budget {
+  limit: number;
+  remaining: number;
+  resetAt: number;
+}
+
+// A second more than GitHub's own spans, since it counts a call when it arrives.
+const MINUTE = 61_000;
+const HOUR = 3_601_000;
+const MOST_AT_ONCE = 80;
+/** A longer wait gives up the job's slot. */
+const LONGEST_SLEEP_MS = 2000;
+
+/** How much of each limit a call may use. What cards and background work leave is there for checks. */
+function shareOf({ kind, priority }: Call): { secondary: number; primary: number } {
+  if (priority === "background") return { secondary: 0.5, primary: 0.7 };
+  return kind === "read" || kind === "check" ? { secondary: 1, primary: 1 } : { secondary: 0.85, primary: 0.98 };
+}
+
+/** Keeps one installation within GitHub's limits. */
+export class Pacer {
+  readonly budgets = new Map<Resource, Budget>();
+  readonly #paces: boolean;
+  readonly #points = { core: new Allowance(900, MINUTE), graphql: new Allowance(2000, MINUTE) };
+  readonly #content = [new Allowance(80, MINUTE), new Allowance(500, HOUR)];
+  readonly #refusedUntil = { core: 0, graphql: 0 };
+  #inFlight = 0;
+
+  /** Without `paces`, only GitHub's refusals cause a wait. */
+  constructor(paces: boolean) {
+    this.#paces = paces;
+  }
+
+  async run<T>(call: Call, send: () => Promise<T>): Promise<T> {
+    for (let wait = this.#admit(call); wait > 0; wait = this.#admit(call)) await sleep(wait);
+    this.#inFlight++;
+    try {
+      return await send();
+    } finally {
+      this.#inFlight--;
+    }
+  }
+
+  observe(resource: Resource, headers: ReplyHeaders): void {
+    const [limit, remaining, reset] = ["limit", "remaining", "reset"].map((name) => headers[`x-ratelimit-${name}`]);
+    if (!limit || remaining === undefined || !reset || (headers["x-ratelimit-resource"] ?? resource) !== resource) {
+      return;
+    }
+    const resetAt = Date.now() + Number(reset) * 1000 - (Date.parse(String(headers.date)) || Date.now());
+    this.budgets.set(resource, { limit: Number(limit), remaining: Number(remaining), resetAt });
+  }
+
+  /** GitHub's order: `retry-after`, else the reset if nothing remains, else a minute. */
+  refused(resource: Resource, headers: ReplyHeaders): RetryLater {
+    const now = Date.now();
+    const told = Number(headers["retry-after"]) * 1000;
+    const spent = String(headers["x-ratelimit-remaining"]) === "0" ? this.budgets.get(resource) : undefined;
+    const waitMs = Math.max(1000, Number.isNaN(told) ? (spent?.resetAt ?? now + MINUTE) - now : told);
+    for (const held of spent ? [resource] : (["core", "graphql"] as const)) {
+      this.#refusedUntil[held] = Math.max(this.#refusedUntil[held], now + waitMs);
+    }
+    return later(waitMs);
+  }
+
+  /** Counts the call and gives 0, or says how long to sleep before asking again. */
+  #admit(call: Call): number {
+    const now = Date.now();
+    const heldMs = Math.max(this.#refusedUntil[call.resource] - now, this.#budgetWaitMs(call, now));
+    if (heldMs > LONGEST_SLEEP_MS) throw later(heldMs);
+    if (heldMs > 0 || !this.#paces) return heldMs;
+    if (this.#inFlight >= MOST_AT_ONCE) return 20;
+
+    const costs: [Allowance, number][] = [[this.#points[call.resource], call.kind === "read" ? 1 : 5]];
+    if (call.kind === "content") for (const allowance of this.#content) costs.push([allowance, 1]);
+    const { secondary } = shareOf(call);
+    for (const [allowance, points] of costs) {
+      const waitMs = allowance.waitMs(points, secondary, now);
+      const queues = call.kind === "content" && call.priority === "live";
+      if (waitMs > LONGEST_SLEEP_MS) throw later(queues ? allowance.nextTurnMs(waitMs, now) : waitMs);
+      if (waitMs > 0) return waitMs;
+    }
+    for (const [allowance, points] of costs) allowance.spend(points, now);
+    return 0;
+  }
+
+  #budgetWaitMs(call: Call, now: number): number {
+    const budget = this.budgets.get(call.resource);
+    if (!this.#paces || !budget) return 0;
+    const used = budget.limit - budget.remaining + this.#inFlight;
+    if (used < budget.limit * shareOf(call).primary) return 0;
+    return Math.max(0, budget.resetAt - now);
+  }
+}
+
+function later(waitMs: number): RetryLater {
+  return new RetryLater(waitMs, `Waiting ${Math.ceil(waitMs / 1000)} s for GitHub's rate limit.`);
+}

@@ -1,0 +1,57 @@
+import type { Clock } from "./clock.ts";
+import type { ReplyCache } from "./reply-cache.ts";
+
+/** Later versions drop fields that the app reads. */
+export const API_VERSION = "2022-11-28";
+
+export interface Transport {
+  clock: Clock;
+  cache: ReplyCache;
+  timeoutMs: number;
+}
+
+/** A `fetch` for one caller. A cached reply is used only after GitHub has said that it is still true. */
+export function fetchAs(caller: number, { clock, cache, timeoutMs }: Transport) {
+  return async (url: string, init: RequestInit): Promise<Response> => {
+    const headers = new Headers(init.headers);
+    headers.set("x-github-api-version", API_VERSION);
+    const key = init.method === "GET" && !headers.has("if-none-match") && `${caller} ${headers.get("accept")} ${url}`;
+    const cached = key ? cache.get(key) : undefined;
+    if (cached) headers.set("if-none-match", cached.etag);
+
+    const sentAt = performance.now();
+    const reply = await fetch(url, { ...init, headers, signal: AbortSignal.timeout(timeoutMs) });
+    clock.observe(reply.headers.get("date"), sentAt);
+    // Octokit takes a body that breaks off for an empty one, so it is read here, where that throws.
+    const body = await reply.arrayBuffer();
+
+    if (key && cached && reply.status === 304) {
+      cache.set(key, cached);
+      // The ETag covers only the body: a page that is unchanged may have gained a next one.
+      const merged = new Map([...cached.headers, ...reply.headers]);
+      return rebuild(reply, cached.body, 200, [...merged]);
+    }
+    const etag = reply.headers.get("etag");
+    if (key && etag && reply.status === 200 && !isFullLastPage(url, reply, body)) {
+      cache.set(key, { etag, body, headers: [...reply.headers].filter(([name]) => KEPT_HEADERS.has(name)) });
+    }
+    return rebuild(reply, body, reply.status, [...reply.headers]);
+  };
+}
+
+const KEPT_HEADERS = new Set(["content-type", "link"]);
+
+/** Such a page stays the same when its list grows, and a 304 need not carry the link to the new page. */
+function isFullLastPage(url: string, reply: Response, body: ArrayBuffer): boolean {
+  if (reply.headers.get("link")?.includes('rel="next"') || !reply.headers.get("content-type")?.includes("/json")) {
+    return false;
+  }
+  const isList = new Uint8Array(body)[0] === "[".charCodeAt(0);
+  const size = Number(new URL(url).searchParams.get("per_page") ?? 30);
+  return isList && JSON.parse(new TextDecoder().decode(body)).length >= size;
+}
+
+function rebuild({ url }: Response, body: ArrayBuffer, status: number, headers: [string, string][]): Response {
+  const response = new Response(body.byteLength > 0 ? body : null, { status, headers });
+  return Object.defineProperty(response, "url", { value: url });
+}

@@ -1,0 +1,51 @@
+import { existsSync } from "node:fs";
+import { type Client, createClient } from "../github/client.ts";
+import { describeError } from "../github/errors.ts";
+import { type Location, openStore } from "../store/open.ts";
+import type { Store } from "../store/store.ts";
+import { type Credentials, readCredentials } from "./credentials.ts";
+import { ConfigError, type Environment, loadEnvironment } from "./environment.ts";
+import type { Services } from "./services.ts";
+import { readLocation, readVariables, type Variables } from "./variables.ts";
+
+export interface ServerServices extends Services {
+  config: Variables & Credentials;
+  github: Client;
+}
+
+/** Starts no work and makes no call to GitHub. */
+export async function openServices(env: Environment): Promise<ServerServices> {
+  const config = { ...readVariables(env), ...readCredentials(env) };
+  const github = await createClient(config);
+  const { log } = github.probot;
+  const store = await openNamed(config.database, (error) => log.error(`Database: ${describeError(error)}`));
+  return { config, github, log, store };
+}
+
+/** For an operator's command that needs GitHub too. It can run beside the server. */
+export async function withServices<T>(work: (services: Services) => Promise<T>, env = loadEnvironment()): Promise<T> {
+  const services = await openServices({ ...env, LOG_LEVEL: "error" });
+  return work(services).finally(() => services.store.close());
+}
+
+/** For an operator's command that needs only the database, and so no credentials. It can run beside the server. */
+export async function withStore<T>(work: (store: Store) => Promise<T>, env = loadEnvironment()): Promise<T> {
+  const store = await openNamed(existingLocation(env));
+  return work(store).finally(() => store.close());
+}
+
+/** An empty database made in the wrong folder would pass for an empty ledger. */
+export function existingLocation(env: Environment): Location {
+  const location = readLocation(env);
+  if (location.kind === "postgres" || existsSync(location.file)) return location;
+  throw new ConfigError(`There is no database at ${location.file}. Set KOTHARO_DATA_DIR or DATABASE_URL as the server has it.`);
+}
+
+async function openNamed(location: Location, onError?: (error: unknown) => void): Promise<Store> {
+  try {
+    return await openStore(location, onError);
+  } catch (cause) {
+    const name = location.kind === "sqlite" ? "KOTHARO_DATA_DIR" : "DATABASE_URL";
+    throw new ConfigError(`The database in ${name} cannot be opened: ${describeError(cause)}`, { cause });
+  }
+}

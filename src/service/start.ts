@@ -1,0 +1,82 @@
+import { Hono } from "hono";
+import { kotharoApp } from "../app.ts";
+import { describeError } from "../github/errors.ts";
+import { runJob } from "../jobs/run.ts";
+import { startSweeps } from "../jobs/sweeps.ts";
+import { prune } from "../store/prune.ts";
+import { type Job, RetryLater } from "../store/store.ts";
+import { webRoutes } from "../web/routes.ts";
+import type { Environment } from "./environment.ts";
+import { healthRoutes } from "./health.ts";
+import { createMetrics, type Metrics } from "./metrics.ts";
+import { openServices, type ServerServices } from "./open.ts";
+import { webhookRoutes } from "./webhooks.ts";
+
+const PRUNE_EVERY_MS = 60 * 60_000;
+
+export interface Running {
+  routes: Hono;
+  log: ServerServices["log"];
+  /** Lets running jobs end. */
+  stop(): Promise<void>;
+}
+
+/** Starts the jobs and timers, and gives the routes to serve. GitHub need not be up. */
+export async function startService(env: Environment): Promise<Running> {
+  const services = await openServices(env);
+  const { store, github, log } = services;
+  const metrics = createMetrics(services);
+  await github.probot.load(kotharoApp(services));
+
+  const routes = new Hono()
+    .route("/", webhookRoutes(services, metrics.countWebhook))
+    .route("/", healthRoutes(store))
+    .route("/", metrics.routes)
+    .mount("/", webRoutes(services).fetch, { replaceRequest: false })
+    .onError((error, c) => {
+      log.error({ path: c.req.path }, describeError(error));
+      return c.text("Kotharo cannot answer now. Try again.\n", 503);
+    });
+
+  await store.startWork((job) => runLogged(services, metrics, job));
+  const stopSweeps = startSweeps(services);
+  const pruneNow = (): void => {
+    prune(store, Date.now()).catch((error: unknown) => log.warn(`Could not prune: ${describeError(error)}`));
+  };
+  const pruning = setInterval(pruneNow, PRUNE_EVERY_MS);
+  pruneNow();
+
+  return {
+    routes,
+    log,
+    async stop() {
+      clearInterval(pruning);
+      stopSweeps();
+      await store.close();
+    },
+  };
+}
+
+async function runLogged(services: ServerServices, metrics: Metrics, job: Job): Promise<void> {
+  const log = services.log.child({ delivery: job.deliveryId });
+  const { subject, failures } = job;
+  const began = performance.now();
+  const count = (outcome: Parameters<Metrics["countJob"]>[1]): void =>
+    metrics.countJob(subject.replace(/:.*/, ""), outcome, (performance.now() - began) / 1000);
+  try {
+    await runJob({ ...services, log }, job);
+    count("done");
+    log.debug({ subject }, "Job done.");
+  } catch (error) {
+    if (error instanceof RetryLater) {
+      count("waiting");
+      log.info({ subject }, error.message);
+    } else {
+      count("failed");
+      // Only the frames: an error's own fields hold the call that failed, headers and all.
+      const frames = (error as Error | undefined)?.stack?.match(/(?<=^ {4}at ).*/gm)?.slice(0, 8);
+      log.error({ subject, failures: failures + 1, frames }, `Job failed: ${describeError(error)}`);
+    }
+    throw error;
+  }
+}

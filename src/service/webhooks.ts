@@ -1,0 +1,66 @@
+import { createHmac } from "node:crypto";
+import { Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import type { Probot } from "probot";
+import type { ServerServices } from "./open.ts";
+import { isSecret } from "./secrets.ts";
+
+/** GitHub sends nothing larger. */
+const MAX_BYTES = 25 * 2 ** 20;
+
+type Event = Parameters<Probot["receive"]>[0];
+
+/** Answers 202 only once the delivery is on disk. Probot's own middleware does so after 9 s, stored or not. */
+export function webhookRoutes({ config, github, log }: ServerServices, count: (status: number) => void): Hono {
+  const secrets = [config.webhookSecret, config.previousWebhookSecret].filter((secret) => secret !== undefined);
+  const limit = bodyLimit({
+    maxSize: MAX_BYTES,
+    onError: (c) => c.text("A webhook's body may have at most 25 MB.\n", 413, { connection: "close" }),
+  });
+
+  return new Hono().post(
+    config.webhookPath,
+    async (c, next) => {
+      await next();
+      count(c.res.status);
+    },
+    limit,
+    async (c) => {
+      const body = Buffer.from(await c.req.arrayBuffer());
+      const signature = c.req.header("x-hub-signature-256");
+      if (!secrets.some((secret) => isSecret(signature, sign(secret, body)))) {
+        log.warn("Refused a webhook whose signature does not match WEBHOOK_SECRET.");
+        return c.text("X-Hub-Signature-256 does not match the webhook secret.\n", 401);
+      }
+      const [id, name] = [c.req.header("x-github-delivery"), c.req.header("x-github-event")];
+      if (!id || !name || !/^[!-~]{1,200}$/.test(id) || !/^\w{1,100}$/.test(name)) {
+        return c.text("X-GitHub-Delivery or X-GitHub-Event is missing or malformed.\n", 400);
+      }
+      const payload = parseObject(body);
+      if (!payload) return c.text("The body is not a JSON object. Set the webhook's content type to JSON.\n", 400);
+
+      try {
+        await github.probot.receive({ id, name, payload } as Event);
+      } catch {
+        // Probot has logged the cause.
+        log.error({ delivery: id, event: name }, "Could not store a webhook.");
+        return c.text("The delivery was not stored. Send it again.\n", 503);
+      }
+      log.info({ delivery: id, event: name }, "Stored a webhook.");
+      return c.text("Stored.\n", 202);
+    },
+  );
+}
+
+function sign(secret: string, body: Buffer): string {
+  return `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
+}
+
+function parseObject(body: Buffer): object | undefined {
+  try {
+    const value: unknown = JSON.parse(body.toString());
+    return typeof value === "object" && value !== null && !Array.isArray(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}

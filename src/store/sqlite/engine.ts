@@ -1,0 +1,46 @@
+import { closeSync, mkdirSync, openSync } from "node:fs";
+import { dirname } from "node:path";
+import { Kysely, type SqliteDatabase, SqliteDialect } from "kysely";
+import Database from "libsql";
+import type { Engine } from "../engine.ts";
+import { migrate } from "../migrate.ts";
+import type { Tables } from "../tables.ts";
+import { sqliteBacklog } from "./backlog.ts";
+import { groupCommits } from "./group-commits.ts";
+
+export async function openSqlite(file: string): Promise<Engine> {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  closeSync(openSync(file, "a", 0o600));
+  const database = new Database(file);
+  database.exec("pragma busy_timeout = 5000; pragma journal_mode = wal; pragma synchronous = full");
+  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: database as SqliteDatabase }) });
+  const transaction = groupCommits(db);
+  let unlock = (): void => {};
+  await migrate(db, "sqlite");
+
+  return {
+    db,
+    transaction,
+    backlog: sqliteBacklog(db, transaction, () => {
+      unlock = lockDatabase(file);
+    }),
+    withLock: (_key, work) => work(),
+    async close() {
+      await transaction(async () => {}).finally(() => db.destroy());
+      unlock();
+    },
+  };
+}
+
+/** Keeps a second server off the file. The system frees the lock when its process ends, however it ends. */
+export function lockDatabase(file: string): () => void {
+  const lock = new Database(`${file}.lock`);
+  try {
+    lock.exec("pragma busy_timeout = 2000; pragma journal_mode = off; begin exclusive");
+  } catch (cause) {
+    lock.close();
+    const remedy = "Stop it first. To run several replicas, set DATABASE_URL to a PostgreSQL database.";
+    throw new Error(`Another kotharo process is using ${file}. ${remedy}`, { cause });
+  }
+  return () => lock.close();
+}
