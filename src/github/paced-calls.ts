@@ -18,7 +18,8 @@ export function paceCalls(rest: Octokit, pacer: Pacer, priority: Priority): void
         pacer.observe(call.resource, reply.headers);
         // GraphQL reports its limit under HTTP 200.
         const errors: { type?: string }[] = (call.resource === "graphql" && reply.data?.errors) || [];
-        if (errors.some(({ type }) => type?.startsWith("RATE_LIMIT"))) throw pacer.refused(call.resource, reply.headers);
+        if (errors.some(({ type }) => type?.startsWith("RATE_LIMIT")))
+          throw pacer.refused(call.resource, reply.headers);
         return reply;
       } catch (error) {
         const { response } = error as { response?: Reply };

@@ -28,7 +28,12 @@ export function createMetrics({ config, github, store }: ServerServices): Metric
   const pending = gauge("jobs_pending", "Jobs that are running, due or awaiting a retry.");
   const failing = gauge("jobs_failing", "Jobs whose last three or more runs failed.");
   const age = gauge("queue_age_seconds", "Age of the oldest pending job.");
-  const remaining = gauge("github_budget_remaining", "What is left of GitHub's hourly budget.", "installation", "resource");
+  const remaining = gauge(
+    "github_budget_remaining",
+    "What is left of GitHub's hourly budget.",
+    "installation",
+    "resource",
+  );
   const limit = gauge("github_budget_limit", "GitHub's hourly budget.", "installation", "resource");
   const waiting = gauge("requests_waiting", "Requests that wait for a human.", "gate");
   const waited = gauge("request_wait_seconds", "How long the oldest request has waited for a human.", "gate");
@@ -36,7 +41,11 @@ export function createMetrics({ config, github, store }: ServerServices): Metric
   if (config.metricsToken) collectDefaultMetrics({ register: registry });
 
   async function collect(): Promise<string> {
-    const [queue, gates, breachCount] = await Promise.all([store.stats(), waitingByGate(store.db), countBreaches(store.db)]);
+    const [queue, gates, breachCount] = await Promise.all([
+      store.stats(),
+      waitingByGate(store.db),
+      countBreaches(store.db),
+    ]);
     pending.set(queue.pending);
     failing.set(queue.failing);
     age.set(queue.oldestAgeMs / 1000);

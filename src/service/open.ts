@@ -38,7 +38,9 @@ export async function withStore<T>(work: (store: Store) => Promise<T>, env = loa
 export function existingLocation(env: Environment): Location {
   const location = readLocation(env);
   if (location.kind === "postgres" || existsSync(location.file)) return location;
-  throw new ConfigError(`There is no database at ${location.file}. Set KOTHARO_DATA_DIR or DATABASE_URL as the server has it.`);
+  throw new ConfigError(
+    `There is no database at ${location.file}. Set KOTHARO_DATA_DIR or DATABASE_URL as the server has it.`,
+  );
 }
 
 async function openNamed(location: Location, onError?: (error: unknown) => void): Promise<Store> {

@@ -55,7 +55,7 @@ function manifest({ publicUrl, webhookPath }: Variables): object {
     url: publicUrl,
     hook_attributes: { url: `${publicUrl}${webhookPath}` },
     redirect_url: `${publicUrl}/setup/done`,
-    callback_urls: [`${publicUrl}/auth/callback`],
+    callback_urls: [`${publicUrl}/login/callback`],
   };
 }
 

@@ -32,7 +32,7 @@ export async function startService(env: Environment): Promise<Running> {
     .route("/", webhookRoutes(services, metrics.countWebhook))
     .route("/", healthRoutes(store))
     .route("/", metrics.routes)
-    .mount("/", webRoutes(services).fetch, { replaceRequest: false })
+    .route("/", webRoutes(services))
     .onError((error, c) => {
       log.error({ path: c.req.path }, describeError(error));
       return c.text("Kotharo cannot answer now. Try again.\n", 503);

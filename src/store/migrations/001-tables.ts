@@ -54,10 +54,10 @@ const tables = (serial: string): string => `
     event text not null, action text, actor text, actor_id bigint, sha text, policy text, detail text not null
   );
   create index ledger_by_time on ledger (at, id);
-  create index ledger_by_repo on ledger (repo_id, at, id);
-  create index ledger_by_actor on ledger (lower(actor), at, id);
-  create index ledger_by_action on ledger (action, at, id);
-  create index ledger_by_event on ledger (event, at, id);
+  create index ledger_by_repo on ledger (repo_id, id);
+  create index ledger_by_actor on ledger (lower(actor), id);
+  create index ledger_by_action on ledger (action, id);
+  create index ledger_by_event on ledger (event, id);
   create index ledger_by_request on ledger (request_id, id)`;
 
 /** On PostgreSQL the jobs are in pg-boss's own schema. */
