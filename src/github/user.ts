@@ -1,0 +1,91 @@
+import { Octokit } from "@octokit/rest";
+import type { Person, Role } from "../approval/person.ts";
+import type { Repo } from "../store/repos.ts";
+import { personOf } from "./actors.ts";
+import { at } from "./address.ts";
+import { orAbsent } from "./errors.ts";
+
+const TIMEOUT_MS = 15_000;
+const PAGE = 100;
+const PAGES_AT_ONCE = 10;
+
+type Permissions = { admin?: boolean; maintain?: boolean; push?: boolean } | undefined;
+
+/** GitHub, as the person who signed in. It shows only what both they and the app may see. */
+export class UserApi {
+  readonly #rest: Octokit;
+
+  constructor(apiUrl: string, token: string) {
+    const quiet = (): void => undefined;
+    this.#rest = new Octokit({
+      auth: token,
+      baseUrl: apiUrl,
+      log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
+    });
+    this.#rest.hook.before("request", (options) => {
+      options.headers["x-github-api-version"] = "2022-11-28";
+      options.request = { ...options.request, signal: AbortSignal.timeout(TIMEOUT_MS) };
+    });
+  }
+
+  async person(): Promise<Person> {
+    return personOf((await this.#rest.users.getAuthenticated()).data);
+  }
+
+  /** Their role in one repo, and GitHub's clock. */
+  async roleIn(repo: Repo): Promise<{ role: Role; now: number }> {
+    const reply = await orAbsent(this.#rest.repos.get(at(repo)));
+    // After a rename, the old name may be another repo's.
+    const role = reply && Number(reply.data.id) === repo.id ? roleOf(reply.data.permissions) : "none";
+    return { role, now: Date.parse(reply?.headers.date ?? "") || Date.now() };
+  }
+
+  /** Their role in each repo that has the app, by the repo's id. */
+  async roles(): Promise<[number, Role][]> {
+    const { apps } = this.#rest;
+    const installations = await this.#rest.paginate(apps.listInstallationsForAuthenticatedUser, { per_page: PAGE });
+    const roles: [number, Role][][] = [];
+    for (const { id, suspended_at } of installations) {
+      if (!suspended_at) roles.push(await this.#rolesUnder(Number(id)));
+    }
+    return roles.flat();
+  }
+
+  /** As `org/slug` in lower case. A member of a team counts as one of each team above it, which GitHub does not list. */
+  async teams(): Promise<string[]> {
+    const own = await this.#rest.paginate(this.#rest.teams.listForAuthenticatedUser, { per_page: PAGE });
+    const names = new Set(own.map(({ organization, slug }) => `${organization.login}/${slug}`.toLowerCase()));
+    for (const team of own) {
+      const org = team.organization.login;
+      let above = team.parent?.slug;
+      while (above && !names.has(`${org}/${above}`.toLowerCase())) {
+        names.add(`${org}/${above}`.toLowerCase());
+        above = (await orAbsent(this.#rest.teams.getByName({ org, team_slug: above })))?.data.parent?.slug;
+      }
+    }
+    return [...names];
+  }
+
+  async #rolesUnder(installation_id: number): Promise<[number, Role][]> {
+    const roles: [number, Role][] = [];
+    const read = async (page: number): Promise<number> => {
+      const { data } = await this.#rest.apps.listInstallationReposForAuthenticatedUser({
+        installation_id,
+        per_page: PAGE,
+        page,
+      });
+      for (const { id, permissions } of data.repositories) roles.push([Number(id), roleOf(permissions)]);
+      return Math.ceil(data.total_count / PAGE);
+    };
+    const pages = await read(1);
+    for (let next = 2; next <= pages; next += PAGES_AT_ONCE) {
+      await Promise.all(Array.from({ length: Math.min(PAGES_AT_ONCE, pages - next + 1) }, (_, i) => read(next + i)));
+    }
+    return roles;
+  }
+}
+
+/** For a repo that GitHub has shown to the person, so they can at least read it. */
+function roleOf(permissions: Permissions): Role {
+  return permissions?.admin ? "admin" : permissions?.maintain ? "maintain" : permissions?.push ? "write" : "read";
+}

@@ -1,0 +1,108 @@
+import { setImmediate as pause } from "node:timers/promises";
+import { type Selectable, sql } from "kysely";
+import type { View } from "../views/view.ts";
+import type { Db } from "./store.ts";
+import type { Tables } from "./tables.ts";
+
+export type RepoStatus = Pick<
+  Selectable<Tables["repos"]>,
+  "id" | "owner" | "name" | "level" | "level_origin" | "enforcement" | "enforcement_reason"
+>;
+
+/** A place in the line of waiting requests. */
+export interface Place {
+  createdAt: number;
+  id: string;
+}
+
+export interface Waiting extends Place {
+  repoId: number;
+  repo: string;
+  thread: number;
+  view: View;
+}
+
+const BATCH = 200;
+
+export function repoStatuses(db: Db): Promise<RepoStatus[]> {
+  return db
+    .selectFrom("repos")
+    .select(["id", "owner", "name", "level", "level_origin", "enforcement", "enforcement_reason"])
+    .where("active", "=", 1)
+    .orderBy(sql`lower(owner)`)
+    .orderBy(sql`lower(name)`)
+    .execute();
+}
+
+/** `name` is `owner/name` or a bare name. */
+export async function repoIdsNamed(db: Db, name: string): Promise<number[]> {
+  const column = name.includes("/") ? sql`lower(owner || '/' || name)` : sql`lower(name)`;
+  const rows = await db.selectFrom("repos").select("id").where(column, "=", name.toLowerCase()).execute();
+  return rows.map(({ id }) => id);
+}
+
+/** Changes when a repo comes or goes, and when a webhook says that someone's access has changed. */
+export async function accessStamp(db: Db): Promise<string> {
+  const repos = await db
+    .selectFrom("repos")
+    .select(({ fn }) => [fn.countAll().as("count"), fn.sum("id").as("sum")])
+    .where("active", "=", 1)
+    .executeTakeFirst();
+  const subjects = db.selectFrom("installations").select(sql<string>`'installation:' || id || ':0'`.as("subject"));
+  const news = await db
+    .selectFrom("inputs")
+    .select(({ fn }) => fn.max("id").as("latest"))
+    .where("subject", "in", subjects)
+    .executeTakeFirst();
+  return [repos?.count, repos?.sum, news?.latest].join();
+}
+
+/** Oldest first. It reads a batch at a time, so a caller who has enough can stop. */
+export async function* waitingRequests(db: Db, repoIds: number[], after?: Place): AsyncGenerator<Waiting> {
+  const wanted = new Set(repoIds);
+  let place = after ?? { createdAt: -1, id: "" };
+  while (wanted.size > 0) {
+    const line = await db
+      .selectFrom("requests")
+      .select(["id", "created_at as createdAt", "repo_id"])
+      .where("state", "=", "waiting")
+      .where(sql<boolean>`(created_at, id) > (${place.createdAt}, ${place.id})`)
+      .orderBy("created_at")
+      .orderBy("id")
+      .limit(BATCH)
+      .execute();
+    yield* await withViews(
+      db,
+      line.filter(({ repo_id }) => wanted.has(repo_id)).map(({ id }) => id),
+    );
+    const last = line[BATCH - 1];
+    if (!last) return;
+    place = last;
+    // SQLite answers on this thread, and webhooks must not wait for a long line.
+    await pause();
+  }
+}
+
+async function withViews(db: Db, ids: string[]): Promise<Waiting[]> {
+  if (ids.length === 0) return [];
+  const rows = await db
+    .selectFrom("requests")
+    .innerJoin("repos", "repos.id", "requests.repo_id")
+    .select(["requests.id", "created_at as createdAt", "repo_id as repoId", "thread", "view", "active"])
+    .select(sql<string>`owner || '/' || name`.as("repo"))
+    .where("requests.id", "in", ids)
+    .orderBy("created_at")
+    .orderBy("requests.id")
+    .execute();
+  return rows.flatMap(({ view, active, ...row }) => (view && active ? [{ ...row, view: JSON.parse(view) }] : []));
+}
+
+export async function isPending(db: Db, subject: string, key: string): Promise<boolean> {
+  const input = await db
+    .selectFrom("inputs")
+    .select("handled")
+    .where("subject", "=", subject)
+    .where("key", "=", key)
+    .executeTakeFirst();
+  return input?.handled === 0;
+}

@@ -1,0 +1,86 @@
+import { sql } from "kysely";
+import type { Db, Session, Store } from "./store.ts";
+import type { WebTables } from "./web-tables.ts";
+
+export type Passkey = WebTables["passkeys"];
+type Challenge = WebTables["challenges"];
+
+/** Oldest first. */
+export function passkeysOf(db: Db, userId: number): Promise<Passkey[]> {
+  return db.selectFrom("passkeys").selectAll().where("user_id", "=", userId).orderBy("created_at").execute();
+}
+
+/** Everyone who had this login when they last enrolled or signed in. */
+export function passkeyOwners(db: Db, login: string): Promise<{ id: number; login: string }[]> {
+  return db
+    .selectFrom("passkeys")
+    .select(["user_id as id", "login"])
+    .distinct()
+    .where(sql`lower(login)`, "=", login.toLowerCase())
+    .execute();
+}
+
+/** Every change to a person's passkeys goes through here, so that two can never both be the first or the last. */
+export function changePasskeys<T>(
+  store: Store,
+  userId: number,
+  change: (db: Db, held: Passkey[]) => Promise<T>,
+): Promise<T> {
+  return store.withLock(`passkeys:${userId}`, () =>
+    store.transaction(async ({ db }: Session) => change(db, await passkeysOf(db, userId))),
+  );
+}
+
+/** Gives false if anyone has this credential already. */
+export async function addPasskey(db: Db, passkey: Passkey): Promise<boolean> {
+  const added = await db
+    .insertInto("passkeys")
+    .values(passkey)
+    .onConflict((conflict) => conflict.doNothing())
+    .returning("id")
+    .execute();
+  return added.length > 0;
+}
+
+/** Gives false if the passkey was removed, or used for a later signature, meanwhile. */
+export async function notePasskeyUse(db: Db, id: string, counter: number): Promise<boolean> {
+  const used = await db
+    .updateTable("passkeys")
+    .set({ counter, used_at: Date.now() })
+    .where("id", "=", id)
+    .where("counter", "<=", counter)
+    .returning("id")
+    .execute();
+  return used.length > 0;
+}
+
+export async function renamePasskeyOwner(db: Db, { id, login }: { id: number; login: string }): Promise<void> {
+  await db.updateTable("passkeys").set({ login }).where("user_id", "=", id).where("login", "!=", login).execute();
+}
+
+export async function removePasskey(db: Db, id: string): Promise<void> {
+  await db.deleteFrom("passkeys").where("id", "=", id).execute();
+}
+
+/** Their sessions end too, or whoever has the lost device could enrol the next first passkey. */
+export async function forgetPerson(db: Db, userId: number): Promise<void> {
+  for (const table of ["passkeys", "challenges", "sessions"] as const) {
+    await db.deleteFrom(table).where("user_id", "=", userId).execute();
+  }
+}
+
+export async function addChallenge(db: Db, challenge: Challenge): Promise<void> {
+  await db.deleteFrom("challenges").where("expires_at", "<=", Date.now()).execute();
+  await db.insertInto("challenges").values(challenge).execute();
+}
+
+/** Gives a live challenge's purpose, to one caller only. */
+export async function takeChallenge(db: Db, id: string, userId: number): Promise<string | undefined> {
+  const [taken] = await db
+    .deleteFrom("challenges")
+    .where("id", "=", id)
+    .where("user_id", "=", userId)
+    .returning(["purpose", "expires_at"])
+    .execute();
+  return taken && taken.expires_at > Date.now() ? taken.purpose : undefined;
+}

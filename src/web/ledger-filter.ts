@@ -1,0 +1,34 @@
+import { z } from "zod";
+import { ALWAYS_ASK, LEVEL_ACTIONS } from "../policy/actions.ts";
+import { LEDGER_EVENTS } from "../store/ledger.ts";
+import type { LedgerFilter } from "../store/ledger-search.ts";
+
+export const ACTIONS = [...ALWAYS_ASK, ...LEVEL_ACTIONS];
+export const FILTER_FIELDS = ["repo", "person", "action", "event", "since", "until"] as const;
+export type TypedFilter = Partial<Record<(typeof FILTER_FIELDS)[number], string>>;
+
+const DAY_MS = 86_400_000;
+const day = z.iso.date("must be a date such as 2026-03-31").transform((text) => Date.parse(text));
+
+const schema = z
+  .object({
+    repo: z.string().regex(/^([\w.-]{1,100}\/)?[\w.-]{1,100}$/, "must be a repo's name, or owner/name"),
+    person: z
+      .string()
+      .regex(/^@?[\w.[\]-]{1,100}$/, "must be a GitHub login")
+      .transform((login) => login.replace("@", "")),
+    action: z.enum(ACTIONS, `must be one of ${ACTIONS.join(", ")}`),
+    event: z.enum(LEDGER_EVENTS, `must be one of ${LEDGER_EVENTS.join(", ")}`),
+    since: day,
+    until: day.transform((start) => start + DAY_MS),
+  })
+  .partial();
+
+/** Reads the ledger page's fields, or the flags of `kotharo audit`. Days are UTC, and both ends count. */
+export function readFilter(typed: TypedFilter): { filter: LedgerFilter } | { field: string; problem: string } {
+  const given = FILTER_FIELDS.map((field) => [field, typed[field]?.trim().toLowerCase() || undefined]);
+  const { data, error } = schema.safeParse(Object.fromEntries(given));
+  if (!data) return { field: String(error.issues[0]?.path[0]), problem: error.issues[0]?.message ?? "" };
+  const { since = Number.NEGATIVE_INFINITY, until = Number.POSITIVE_INFINITY } = data;
+  return since < until ? { filter: data } : { field: "until", problem: "must not be before the first day" };
+}
