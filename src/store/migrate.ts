@@ -1,4 +1,4 @@
-import { type Kysely, Migrator } from "kysely";
+import { type Kysely, Migrator, sql } from "kysely";
 import { createTables } from "./migrations/001-tables.ts";
 import type { Db } from "./store.ts";
 
@@ -15,13 +15,12 @@ export async function migrate(db: Db, dialect: Dialect): Promise<void> {
     { up: (session: Kysely<unknown>) => up(session, dialect) },
   ]);
   const provider = { getMigrations: async () => Object.fromEntries(migrations) };
-  const run = async (session: Db): Promise<void> => {
-    const { error } = await new Migrator({ db: session, provider }).migrateToLatest();
-    if (error instanceof Error && error.message.includes("previously executed migration")) {
-      throw new Error("The database was written by a newer Kotharo. Run that version, or restore a backup.");
-    }
-    if (error) throw error;
-  };
-  // Kysely itself uses a transaction only on PostgreSQL, and a kill must not leave half a schema.
-  await (dialect === "sqlite" ? db.transaction().execute(run) : run(db));
+  // Kysely uses a transaction only on PostgreSQL, and a kill must not leave half a schema. SQLite has one connection.
+  if (dialect === "sqlite") await sql`begin immediate`.execute(db);
+  const { error } = await new Migrator({ db, provider }).migrateToLatest();
+  if (error instanceof Error && error.message.includes("previously executed migration")) {
+    throw new Error("It was written by a newer Kotharo. Run that version, or restore a backup.");
+  }
+  if (error) throw error;
+  if (dialect === "sqlite") await sql`commit`.execute(db);
 }

@@ -16,7 +16,11 @@ export async function openSqlite(file: string): Promise<Engine> {
   const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: database as SqliteDatabase }) });
   const transaction = groupCommits(db);
   let unlock = (): void => {};
-  await migrate(db, "sqlite");
+  await migrate(db, "sqlite").catch((error: unknown) => {
+    if (database.inTransaction) database.exec("rollback");
+    database.close();
+    throw error;
+  });
 
   return {
     db,
