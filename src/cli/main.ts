@@ -1,6 +1,10 @@
 #!/usr/bin/env node
+import { createRequire } from "node:module";
 import { Command } from "commander";
+import { describeError } from "../github/errors.ts";
+import { addAgentCommands } from "./agent.ts";
 import { addAudit } from "./audit.ts";
+import { addConfig } from "./config.ts";
 import { addDatabase } from "./database.ts";
 import { addDoctor } from "./doctor.ts";
 import { addGate } from "./gate.ts";
@@ -8,7 +12,39 @@ import { addPasskeys } from "./passkeys.ts";
 import { addServe } from "./serve.ts";
 import { addUnprotect } from "./unprotect.ts";
 
+const { version, description } = createRequire(import.meta.url)("../../package.json") as Record<
+  "version" | "description",
+  string
+>;
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+const program = new Command("kotharo")
+  .description(description)
+  .version(version)
+  .showHelpAfterError("Add --help to see the usage.")
+  .addHelpText("after", "\nNo command here can approve anything. A yes is given on GitHub, or with a passkey.");
+
 // Each command imports what it needs when it runs, so that all of them start quickly.
-const program = new Command("kotharo");
-for (const add of [addServe, addGate, addDoctor, addAudit, addPasskeys, addDatabase, addUnprotect]) add(program);
-await program.parseAsync();
+for (const add of [
+  addServe,
+  addConfig,
+  addAgentCommands,
+  addGate,
+  addDoctor,
+  addAudit,
+  addPasskeys,
+  addDatabase,
+  addUnprotect,
+]) {
+  add(program);
+}
+
+await program.parseAsync().catch((error: unknown) => {
+  const lines = error instanceof Error && error.message.includes("\n") ? error.message.split("\n") : [error];
+  console.error(`kotharo: ${lines.filter(Boolean).map(describeError).join("\n")}`);
+  process.exitCode ||= 1;
+});

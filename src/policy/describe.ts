@@ -1,5 +1,5 @@
 import { LANES, LEVEL_ACTIONS, type LevelAction } from "./actions.ts";
-import { plainName } from "./names.ts";
+import { plainName, quoted, suggestion } from "./names.ts";
 import type { ApprovalRule, Origin, Policy, Sourced } from "./policy.ts";
 
 type Values = Omit<Policy, "problems" | "digest">;
@@ -56,10 +56,15 @@ export function effectiveValues(policy: Values): Record<string, string[]> {
 
 /** One row for each key and origin. With `only`, the rows of that key or table, in full; none if it is unknown. */
 export function describePolicy(policy: Policy, only?: string): Row[] {
-  const isWanted = (key: string): boolean => !only || `${plainName(key)}.`.startsWith(`${plainName(only)}.`);
+  const name = plainName(only ?? "");
+  const isWanted = (key: string): boolean => !only || `.${plainName(key)}.`.includes(`.${name}.`);
   return Object.entries(entriesByKey(policy))
     .filter(([key]) => isWanted(key))
-    .flatMap(([key, entries]) => rowsOf(key, entries, !only || only.length < key.length));
+    .flatMap(([key, entries]) => rowsOf(key, entries, !only || name === "github"));
+}
+
+export function whyNoRows(policy: Policy, key: string): string {
+  return `${quoted(key)} is not a setting. ${suggestion(key, Object.keys(entriesByKey(policy)))}`;
 }
 
 export function ruleText(rule: ApprovalRule): string {

@@ -15,3 +15,9 @@ export const REPO_FILES: { layer: LayerName; path: string }[] = [
 export const PROFILE_PATH = "kotharo/team.toml";
 
 export const MAX_SETTINGS_BYTES = 256 * 1024;
+
+/** `setting` is `name`, for a repo of the same owner, or `owner/name`. */
+export function profileRepoNamed(setting: string, defaultOwner: string): { owner: string; name: string } {
+  const [name = "", owner = defaultOwner] = setting.split("/").reverse();
+  return { owner, name };
+}

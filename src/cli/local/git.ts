@@ -1,0 +1,57 @@
+import { spawnSync } from "node:child_process";
+import { MAX_SETTINGS_BYTES, REPO_FILES } from "../../policy/files.ts";
+import type { FileContent } from "../../policy/policy.ts";
+
+/** Where the command runs: the top of the git work tree, else the current folder. */
+export interface Project {
+  root: string;
+  isRepo: boolean;
+}
+
+/** Git's output. Undefined when it fails in the `expected` way; any other failure throws, so that it never reads as "no settings". */
+function git(cwd: string, args: string[], expected?: RegExp): string | undefined {
+  const { status, stdout, stderr, error } = spawnSync("git", args, {
+    cwd,
+    encoding: "utf8",
+    env: { ...process.env, LC_ALL: "C" },
+  });
+  if (error) throw new Error(`git could not be run (${error.message}). Install it, and put it on PATH.`);
+  if (status === 0) return stdout;
+  if (expected?.test(stderr)) return undefined;
+  throw new Error(`git ${args[0]} failed: ${stderr.trim()}`);
+}
+
+export function findProject(): Project {
+  const top = git(process.cwd(), ["rev-parse", "--show-toplevel"], /not a git repository/);
+  return { root: top?.replace(/\n$/, "") ?? process.cwd(), isRepo: top !== undefined };
+}
+
+export function currentBranch({ root, isRepo }: Project): string | undefined {
+  return isRepo ? git(root, ["branch", "--show-current"])?.trim() : undefined;
+}
+
+/** The account that owns the repo's `origin`. */
+export function remoteOwner({ root, isRepo }: Project): string | undefined {
+  const url = isRepo ? git(root, ["remote", "get-url", "origin"], /No such remote/) : undefined;
+  return /^(?:(?:https?|ssh|git):\/\/[^/]+\/|[^/:]{2,}:\/?)([\w-]+)\/[^/]+\/?$/.exec(url?.trim() ?? "")?.[1];
+}
+
+/** The settings files at `HEAD`, by path. */
+export function committedFiles({ root, isRepo }: Project): Map<string, FileContent> {
+  const paths = REPO_FILES.map(({ path }) => path);
+  const hasCommit = isRepo && git(root, ["rev-parse", "--verify", "--quiet", "HEAD"], /^$/);
+  const listing = hasCommit ? git(root, ["ls-tree", "--long", "-t", "HEAD", "--", ".claude", ...paths]) : "";
+  const entries = (listing ?? "").split("\n").map((line) => line.split(/\s+/));
+
+  const contentAt = (path: string): FileContent => {
+    const folder = entries.find((entry) => entry[4] === ".claude" && path.startsWith(".claude/"));
+    const [mode, type, id = "", size] = entries.find((entry) => entry[4] === path) ?? [];
+    if (mode === "120000" || folder?.[0] === "120000" || folder?.[1] === "commit")
+      return { kind: "unusable", why: "symlink" };
+    if (!type) return { kind: "absent" };
+    if (type !== "blob") return { kind: "unusable", why: "directory" };
+    if (Number(size) > MAX_SETTINGS_BYTES) return { kind: "unusable", why: "too-large" };
+    return { kind: "text", text: git(root, ["cat-file", "blob", id]) ?? "" };
+  };
+  return new Map(paths.map((path) => [path, contentAt(path)]));
+}

@@ -1,0 +1,40 @@
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { handoffLine } from "../../changes/handoff-line.ts";
+import { handoffPath, isSafeKey, ticketKeyOf } from "../../changes/ticket-key.ts";
+import { quoted } from "../../policy/names.ts";
+import { MUST_ASK, permissionFor } from "./can.ts";
+import { isLinked } from "./disk.ts";
+import { currentBranch, findProject } from "./git.ts";
+import type { TeamOption } from "./team.ts";
+
+export interface LogOptions extends TeamOption {
+  key?: string;
+}
+
+export async function log(name: string, detail: string, options: LogOptions): Promise<void> {
+  const project = findProject();
+  const key = options.key ?? ticketKeyOf({ branch: currentBranch(project) });
+  if (!isSafeKey(key))
+    throw new Error(`${quoted(key)} is not a ticket key. Use letters, digits and "-", as in PAY-142.`);
+  const path = handoffPath(key);
+  if (isLinked(project.root, path))
+    throw new Error(`${path} is behind a symlink, which is not followed. Replace the link.`);
+
+  const { unasked, why } = await permissionFor(name, options);
+  if (!unasked) {
+    process.exitCode = MUST_ASK;
+    throw new Error(`Nothing was logged, as the log is for actions that run unasked. ${why}`);
+  }
+
+  const file = join(project.root, path);
+  mkdirSync(dirname(file), { recursive: true });
+  const before = existsSync(file) ? readFileSync(file, "utf8") : "";
+  const end = before.includes("\r\n") ? "\r\n" : "\n";
+  // One appending write, so that agents working side by side lose no line.
+  appendFileSync(
+    file,
+    `${before === "" || before.endsWith("\n") ? "" : end}${handoffLine(Date.now(), unasked, detail)}${end}`,
+  );
+  console.log(`Logged ${unasked} in ${path}.`);
+}

@@ -1,0 +1,64 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { describeError } from "../../github/errors.ts";
+import { parseSetting, settingText, whyNotInForce, withSetting } from "../../policy/edit.ts";
+import { SETTINGS_PATH } from "../../policy/files.ts";
+import { resolvePolicy } from "../../policy/resolve.ts";
+import { writeAtomically } from "./disk.ts";
+import { findProject } from "./git.ts";
+import { filesOnDisk } from "./layers.ts";
+import { plain, printNotice } from "./print.ts";
+import { readTeam, type Team, type TeamOption } from "./team.ts";
+
+const SCOPES = ["repo", "user", "local"] as const;
+type Scope = (typeof SCOPES)[number];
+
+export type SetOptions = TeamOption & Partial<Record<Scope, boolean>>;
+
+export function scopeOf(options: SetOptions): Scope | undefined {
+  return SCOPES.find((scope) => options[scope]);
+}
+
+export async function set(key: string, value: string, options: SetOptions): Promise<void> {
+  const scope = scopeOf(options);
+  if (!scope)
+    throw new Error(
+      "Say whose setting it is: --repo (everyone here), --user (you, everywhere) or --local (you, here).",
+    );
+  const setting = parseSetting(key, value);
+  if ("refused" in setting) throw new Error(setting.refused);
+
+  const project = findProject();
+  const files = filesOnDisk(project);
+  const file = files.find(({ layer }) => layer === scope);
+  if (!file || (scope !== "user" && !project.isRepo)) {
+    throw new Error(`--${scope} needs a git repository. Run this inside one, or use --user.`);
+  }
+  const edit = withSetting(file, setting);
+  if ("refused" in edit) throw new Error(`Nothing was changed. ${edit.refused}`);
+
+  // The profile only explains the result, so GitHub being out of reach does not stop the edit.
+  const team = await readTeam(project, options).catch((error: unknown): Team => {
+    if (options.team !== undefined) throw error;
+    return { files: [], notice: describeError(error) };
+  });
+  const isNew = file.content.kind !== "text" || file.content.text !== edit.text;
+  if (isNew)
+    writeAtomically(scope === "user" ? join(homedir(), SETTINGS_PATH) : join(project.root, file.file), edit.text);
+
+  const after = files.map((each) =>
+    each === file ? { ...file, content: { kind: "text" as const, text: edit.text } } : each,
+  );
+  const lines = [
+    isNew ? `Set ${settingText(setting)} in ${file.file}.` : `${file.file} already has ${settingText(setting)}.`,
+    ...whyNotInForce(resolvePolicy([...after, ...team.files]), file.file, setting),
+    isNew &&
+      scope === "repo" &&
+      "Until you commit it, it can only tighten. GitHub follows once it is on the default branch.",
+    scope !== "repo" &&
+      setting.key.startsWith("github.") &&
+      "The app on GitHub does not see this file. For that, use --repo.",
+  ];
+  for (const line of lines) if (line) console.log(plain(line));
+  printNotice(team.notice);
+}

@@ -1,0 +1,57 @@
+import { createHash } from "node:crypto";
+import { describeError, statusOf } from "../github/errors.ts";
+import { readFiles } from "../github/files.ts";
+import { propose } from "../github/proposals.ts";
+import { readRef } from "../github/refs.ts";
+import type { Effect, ThreadJob } from "../jobs/thread/job.ts";
+import { parseSetting, settingText, whyNotInForce, withSetting } from "../policy/edit.ts";
+import { SETTINGS_PATH } from "../policy/files.ts";
+import type { SettingsFile } from "../policy/policy.ts";
+import { resolvePolicy } from "../policy/resolve.ts";
+import { bullets, code, nameOf, paragraphs } from "../views/text.ts";
+import type { Said } from "./command.ts";
+
+/** Opens a pull request that sets one value in the repo's file. The merge gate then asks, as for any other. */
+export async function proposeSetting(job: ThreadJob, { attempt }: Said, key: string, value: string): Promise<Effect> {
+  const { api, repo } = job;
+  const setting = parseSetting(key, value);
+  if ("refused" in setting) return refusal(setting.refused);
+
+  const parent = await readRef(api, repo, `refs/heads/${repo.defaultBranch}`);
+  if (!parent) return { reply: "Nothing was changed: this repo has no commit yet. Push one, then ask again." };
+  const content = (await readFiles(api, repo, parent, [SETTINGS_PATH])).get(SETTINGS_PATH) ?? { kind: "absent" };
+  const file: SettingsFile = { layer: "repo", file: SETTINGS_PATH, content };
+  const edit = withSetting(file, setting);
+  if ("refused" in edit) return refusal(edit.refused);
+
+  const edited: SettingsFile = { ...file, content: { kind: "text", text: edit.text } };
+  const after = resolvePolicy(job.files.map((each) => (each.layer === "repo" ? edited : each)));
+  const caveats = bullets(whyNotInForce(after, SETTINGS_PATH, setting).map((why) => code(why)));
+  const change = code(settingText(setting));
+  if (content.kind === "text" && content.text === edit.text) {
+    return { reply: paragraphs(`${code(SETTINGS_PATH)} already has ${change}.`, caveats) };
+  }
+
+  try {
+    const number = await propose(api, repo, {
+      branch: `kotharo/settings/${createHash("sha256").update(attempt.source).digest("hex").slice(0, 12)}`,
+      parent,
+      path: SETTINGS_PATH,
+      text: edit.text,
+      title: `Set ${setting.key} in Kotharo's settings`,
+      body: paragraphs(`Sets ${change}, as ${nameOf(attempt.by)} asked in #${job.thread.number}.`, caveats),
+    });
+    const opened = `Opened #${number}, which sets ${change}. Nothing changes until it is approved and merged.`;
+    return { reply: paragraphs(opened, caveats) };
+  } catch (error) {
+    // Another ruleset may forbid the branch or the commit, which no retry would change.
+    if (statusOf(error) !== 422) throw error;
+    return {
+      reply: `No pull request could be opened: ${code(describeError(error))} Put ${change} in ${code(SETTINGS_PATH)} yourself.`,
+    };
+  }
+}
+
+function refusal(why: string): Effect {
+  return { reply: `Nothing was changed: ${code(why, 600)}` };
+}
