@@ -1,5 +1,5 @@
 import { LANES, LEVEL_ACTIONS, type LevelAction } from "./actions.ts";
-import { plainName, quoted, suggestion } from "./names.ts";
+import { notASetting, plainName } from "./names.ts";
 import type { ApprovalRule, Origin, Policy, Sourced } from "./policy.ts";
 
 type Values = Omit<Policy, "problems" | "digest">;
@@ -64,7 +64,7 @@ export function describePolicy(policy: Policy, only?: string): Row[] {
 }
 
 export function whyNoRows(policy: Policy, key: string): string {
-  return `${quoted(key)} is not a setting. ${suggestion(key, Object.keys(entriesByKey(policy)))}`;
+  return notASetting(key, Object.keys(entriesByKey(policy)));
 }
 
 export function ruleText(rule: ApprovalRule): string {

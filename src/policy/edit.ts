@@ -3,7 +3,7 @@ import { parseDocument } from "@decimalturn/toml-patch";
 import { parse } from "smol-toml";
 import { entriesByKey, originText } from "./describe.ts";
 import { isTable } from "./findings.ts";
-import { actionNamed, plainName, quoted, suggestion } from "./names.ts";
+import { actionNamed, notASetting, plainName } from "./names.ts";
 import type { Policy, Problem, SettingsFile } from "./policy.ts";
 import { problemsOf } from "./read-layer.ts";
 import { KEYS } from "./schema.ts";
@@ -20,7 +20,7 @@ export interface Refusal {
 
 const RULES = "github.approval";
 
-export const SETTABLE = Object.entries(KEYS)
+const SETTABLE = Object.entries(KEYS)
   .filter(([table]) => table !== "" && table !== RULES)
   .flatMap(([table, keys]) => keys.map((key) => `${table}.${key}`))
   .filter((key) => !(key in KEYS));
@@ -30,7 +30,7 @@ export function parseSetting(typedKey: string, typedValue: string): Setting | Re
   const name = plainName(typedKey);
   if (name.startsWith(RULES)) return { refused: `Approval rules are tables. Write [[${RULES}]] in the file itself.` };
   const key = SETTABLE.find((each) => [name, `autonomy.${name}`, `github.${name}`].includes(plainName(each)));
-  if (!key) return { refused: `${quoted(typedKey)} is not a setting. ${suggestion(typedKey, SETTABLE)}` };
+  if (!key) return { refused: notASetting(typedKey, SETTABLE) };
 
   const text = typedValue.replace(/[“”]/g, '"').replace(/[‘’`]/g, "'").trim();
   if (text === "") return { refused: `Give a value for ${key}. To empty a list, give [].` };

@@ -46,9 +46,9 @@ export function nearest<Name extends string>(name: string, known: readonly Name[
 }
 
 /** What to write instead of a name that is not known. */
-export function suggestion(name: string, known: readonly string[]): string {
+export function suggestion(name: string, known: readonly string[], otherwise?: string): string {
   const near = nearest(name, known);
-  return near ? `Did you mean "${near}"?` : `Use one of: ${known.join(", ")}.`;
+  return near ? `Did you mean "${near}"?` : (otherwise ?? `Use one of: ${known.join(", ")}.`);
 }
 
 /** Quotes users' text in a message. */
@@ -65,4 +65,8 @@ function isWithin(a: string, b: string, slips: number): boolean {
   const rest = (fromA: number, fromB: number): boolean =>
     isWithin(a.slice(same + fromA), b.slice(same + fromB), slips - 1);
   return rest(1, 0) || rest(0, 1) || rest(1, 1) || (a[same] === b[same + 1] && a[same + 1] === b[same] && rest(2, 2));
+}
+
+export function notASetting(key: string, known: readonly string[]): string {
+  return `${quoted(key)} is not a setting. ${suggestion(key, known, '"config show" lists them all.')}`;
 }

@@ -24,7 +24,7 @@ export async function log(name: string, detail: string, options: LogOptions): Pr
   const { unasked, why } = await permissionFor(name, options);
   if (!unasked) {
     process.exitCode = MUST_ASK;
-    throw new Error(`Nothing was logged, as the log is for actions that run unasked. ${why}`);
+    throw new Error(`Nothing was logged, as the log is for actions that run unasked.\n${why}`);
   }
 
   const file = join(project.root, path);

@@ -35,7 +35,7 @@ export async function set(key: string, value: string, options: SetOptions): Prom
     throw new Error(`--${scope} needs a git repository. Run this inside one, or use --user.`);
   }
   const edit = withSetting(file, setting);
-  if ("refused" in edit) throw new Error(`Nothing was changed. ${edit.refused}`);
+  if ("refused" in edit) throw new Error(`Nothing was changed.\n${edit.refused}`);
 
   // The profile only explains the result, so GitHub being out of reach does not stop the edit.
   const team = await readTeam(project, options).catch((error: unknown): Team => {
