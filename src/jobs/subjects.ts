@@ -1,5 +1,6 @@
 import type { Person } from "../approval/person.ts";
 import type { Attempt } from "../approval/request.ts";
+import type { Deployment } from "../github/deployments.ts";
 import type { Review } from "../github/thread.ts";
 import { addInput } from "../store/inputs.ts";
 import type { Priority, Session } from "../store/store.ts";
@@ -35,11 +36,22 @@ export interface PushInput {
   by: Person;
 }
 
+export interface DeploymentInput {
+  kind: "deployment";
+  deployment: Deployment;
+  /** The workflow run that GitHub asked this app about. */
+  runId?: number;
+  /** It was reported as a success, which stays true if it is then deleted. */
+  succeeded?: boolean;
+}
+
 export interface TicketInput {
   kind: "ticket";
   by: Person;
+  /** The slug of the app that acted with the person's token. GitHub tells it only of a new issue. */
+  viaApp?: string;
   /** The issue's own field, and its value on either side. An assignee or a milestone is named by its login or number. */
-  field: "created" | "title" | "body" | "state" | "assignee" | "milestone" | "transferred";
+  field: "created" | "title" | "body" | "state" | "assignee" | "milestone" | "transferred" | "removed";
   before: string | null;
   after: string | null;
   at: number;
@@ -56,7 +68,7 @@ export interface Inputs {
   /** One repo's branches and tags. */
   refs: PushInput | { kind: "sweep" };
   /** One repo's deployments. */
-  deploys: { kind: "deployment"; id: number; callbackUrl?: string } | { kind: "sweep" };
+  deploys: DeploymentInput | { kind: "sweep" };
   /** One repo's merge queues. */
   queue: { kind: "group"; sha: string; ref: string; base: string };
   /** One repo's handoff log. */

@@ -1,4 +1,74 @@
-// PLACEHOLDER
-import type { RepoContext } from "../../jobs/context.ts";
+import { isOpen } from "../../approval/request.ts";
+import { isObserved, note, type PolicyContext, type RepoContext } from "../../jobs/context.ts";
+import { readPolicy, rememberedPolicy } from "../../jobs/policy.ts";
+import { dirty, ofRepo, type TicketInput } from "../../jobs/subjects.ts";
+import { isCodingAgent, isCodingAgentApp } from "../../policy/match.ts";
+import { markHandled, type StoredInput } from "../../store/inputs.ts";
+import { addRequest, findRequest } from "../../store/requests.ts";
+import type { Session } from "../../store/store.ts";
+import { changeText } from "../../views/ticket.ts";
+import { reportBreach } from "../breaches/report.ts";
+import { type Change, historySlot, subjectOf, type TicketFacts } from "./changes.ts";
 
-export async function runTicket(_job: RepoContext<"ticket">): Promise<void> {}
+type Seen = Omit<Change, "seq">;
+
+/** Keeps what was done to one issue, and asks about what an agent did. A person's edit costs no call. */
+export async function runTicket(repoJob: RepoContext<"ticket">): Promise<void> {
+  const { store, repo } = repoJob;
+  const policy = (await rememberedPolicy(store.db, repo)) ?? (await readPolicy(repoJob)).policy;
+  const job = { ...repoJob, policy };
+  const seen: Seen[] = [];
+  for (const input of job.inputs) seen.push(...(await sort(job, input)));
+  await store.transaction(async (session) => {
+    await keep(job, session, seen);
+    await markHandled(session.db, job.inputs);
+  });
+}
+
+/** Gives the change unless there is nothing to ask or to remember. */
+async function sort(job: PolicyContext<"ticket">, { key, data }: StoredInput<TicketInput>): Promise<Seen[]> {
+  const { kind: _, ...change } = data;
+  const { by, viaApp } = change;
+  if (by.bot && by.login === `${(await job.github.identity()).slug}[bot]`) return [];
+  const agent = isCodingAgent(job.policy, by) || (viaApp !== undefined && isCodingAgentApp(viaApp));
+  if (!agent) return [{ ...change, agent }];
+
+  const thread = job.subject.number;
+  const text = `In #${thread}, ${changeText(change)}.`;
+  if (isObserved(job)) {
+    const entry = { key: `ticket:${key}`, action: "change-ticket", thread, actor: by, detail: text };
+    await note(job, job.store.db, { ...entry, event: "observed" });
+    return [];
+  }
+  if (change.field !== "removed") return [{ ...change, agent }];
+  const advice = "The issue is no longer in this repo, so Kotharo can neither ask there nor undo it.";
+  await reportBreach(job, { key: `ticket:${thread}:removed`, action: "change-ticket", by, text, advice });
+  return [];
+}
+
+async function keep(job: PolicyContext<"ticket">, session: Session, seen: Seen[]): Promise<void> {
+  const { db } = session;
+  const { repo, subject } = job;
+  const kept = historySlot(repo.id, subject.number);
+  const history = await kept.get(db);
+  if (!history && !seen.some(({ agent }) => agent)) return;
+
+  let request = history?.requestId ? await findRequest<TicketFacts>(db, history.requestId) : undefined;
+  const answered = request && !isOpen(request.state) ? request.facts.upTo : 0;
+  let lastSeq = history?.lastSeq ?? 0;
+  const all = [...(history?.changes ?? []), ...seen.map((change) => ({ ...change, seq: ++lastSeq }))];
+  const lastOfOthers = new Map(all.filter(({ agent }) => !agent).map((change) => [subjectOf(change), change]));
+  const changes = all.filter((change) => (change.agent ? change.seq > answered : lastOfOthers.get(subjectOf(change)) === change));
+  const first = changes.find(({ agent }) => agent);
+  if (!first) return kept.set(db, { lastSeq, changes: [] });
+
+  const isNew = !request || !isOpen(request.state);
+  if (!request || isNew) {
+    const draft = { repoId: repo.id, thread: subject.number, sha: null, createdAt: job.api.now() };
+    // A request that ends before it was ever read has dealt with all there is now.
+    const facts = { upTo: lastSeq };
+    request = await addRequest(db, { ...draft, gate: "ticket", key: `${subject.number}:${first.seq}`, facts });
+  }
+  await kept.set(db, { lastSeq, requestId: request.id, changes });
+  if (isNew || seen.some(({ agent }) => agent)) await dirty(session, [ofRepo("thread", repo, subject.number)]);
+}

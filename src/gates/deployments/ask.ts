@@ -1,0 +1,65 @@
+import { pullsOfCommits } from "../../github/shipped.ts";
+import { ensureIssue, NoThread } from "../../jobs/app-issue.ts";
+import type { PolicyContext, RepoContext } from "../../jobs/context.ts";
+import { dirty, ofRepo } from "../../jobs/subjects.ts";
+import { fullName } from "../../store/repos.ts";
+import { addRequest, type Request } from "../../store/requests.ts";
+import { standingIssue } from "../../views/deployment.ts";
+import { type DeployFacts, environmentKey, environmentSlot, type Held } from "./facts.ts";
+import { EXCEPTIONS, exceptionFor, mayRunUnasked, recordException, recordUnasked } from "./let-through.ts";
+import { findRisks, openRiskItems } from "./open-risks.ts";
+import { tell } from "./progress.ts";
+import { readRange } from "./range.ts";
+
+/** Makes the request for a deployment that waits, unless it needs none: then it is answered at once. */
+export async function askOrPass(job: PolicyContext, held: Held): Promise<Request<DeployFacts> | undefined> {
+  const { api, repo, store } = job;
+  const { deployment, runId } = held;
+  const exception = exceptionFor(job, deployment);
+  if (exception) {
+    await recordException(job, deployment, exception);
+    await tell(job, held, "yes", `No yes is needed: ${EXCEPTIONS[exception]}.`);
+    return undefined;
+  }
+
+  const { pulls } = await pullsOfCommits(api, repo, [deployment.sha]);
+  const open = pulls.filter(({ state }) => state === "open");
+  const pull = open.find(({ head }) => head === deployment.sha) ?? open[0];
+  const known = pull?.number ?? (await environmentSlot(repo.id, deployment.environment).get(store.db))?.issue;
+  const range = await readRange(job, deployment);
+  const risks = await findRisks(job, { thread: known, pull }, range);
+  if (mayRunUnasked(job.policy, deployment) && (await openRiskItems(job, known, risks)).length === 0) {
+    await recordUnasked(job, deployment, pull ?? pulls.find(({ state }) => state === "merged"));
+    await tell(job, held, "yes", "No yes is needed: the policy lets a deploy to dev run unasked.");
+    return undefined;
+  }
+
+  const thread = pull?.number ?? (await environmentIssue(job, deployment.environment));
+  if (thread === undefined) {
+    await tell(job, held, "no", "Kotharo has nowhere to ask for a yes. Switch issues on in the repo's settings, then deploy again.");
+    return undefined;
+  }
+  const facts: DeployFacts = { deployment, runId, pull, range, risks };
+  return store.transaction(async (session) => {
+    const draft = { repoId: repo.id, thread, key: String(deployment.id), sha: deployment.sha, facts, createdAt: api.now() };
+    const request = await addRequest(session.db, { ...draft, gate: "deploy" });
+    await dirty(session, [ofRepo("thread", repo, thread)]);
+    return request;
+  });
+}
+
+/** GitHub leads from an issue's address to the pull request with that number. */
+export function threadUrl({ github, repo }: RepoContext, thread: number): string {
+  return `${github.webUrl}/${fullName(repo)}/issues/${thread}`;
+}
+
+async function environmentIssue(job: RepoContext, environment: string): Promise<number | undefined> {
+  try {
+    const issue = await ensureIssue(job, environmentKey(environment), standingIssue(environment));
+    await environmentSlot(job.repo.id, environment).set(job.store.db, { issue });
+    return issue;
+  } catch (error) {
+    if (error instanceof NoThread) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,84 @@
+import { isOpen } from "../../approval/request.ts";
+import { guardsEnvironment } from "../../github/deployments.ts";
+import type { PolicyContext } from "../../jobs/context.ts";
+import { dirty, ofRepo } from "../../jobs/subjects.ts";
+import { type Request, requestsForSha } from "../../store/requests.ts";
+import { code, nameOf, short } from "../../views/text.ts";
+import { reportBreach } from "../breaches/report.ts";
+import { askOrPass, threadUrl } from "./ask.ts";
+import { type DeployFacts, type Sighting, sameEnvironment } from "./facts.ts";
+import { actionOf, exceptionFor, recordException, wasLetThrough } from "./let-through.ts";
+import { type Progress, readProgress, tell } from "./progress.ts";
+
+/** Does what one deployment calls for. Gives what to keep of it, or nothing once its story is over. */
+export async function inspect(job: PolicyContext, sighting: Sighting): Promise<Sighting | undefined> {
+  const { deployment } = sighting;
+  const progress = await readProgress(job, sighting);
+  const requests = (await requestsForSha<DeployFacts>(job.store.db, job.repo.id, "deploy", deployment.sha)).filter(
+    ({ facts }) => sameEnvironment(facts.deployment, deployment),
+  );
+  const own = requests.find(({ key }) => key === String(deployment.id));
+  if (own && isOpen(own.state) && !progress.waiting) await dirty(job.store, [ofRepo("thread", job.repo, own.thread)]);
+
+  const succeeded = progress.succeeded || sighting.succeeded === true;
+  if (await judgeRun(job, sighting, { ...progress, succeeded }, requests)) return progress.waiting ? rest(sighting) : undefined;
+  if (!progress.waiting) return progress.ended || deployment.step ? undefined : rest(sighting);
+
+  const runId = sighting.runId ?? (await lostRun(job, sighting, progress));
+  if (runId === undefined && !deployment.step) return rest(sighting);
+  // Its run was not read above, and may have been cancelled or run again.
+  if (runId !== sighting.runId) return inspect(job, { ...sighting, runId });
+
+  // GitHub takes one answer for all of a run's jobs that wait for an environment, so they share a request.
+  const shared = !own && runId && requests.find(({ state, facts }) => isOpen(state) && facts.runId === runId);
+  if (shared) {
+    await dirty(job.store, [ofRepo("thread", job.repo, shared.thread)]);
+    return sighting;
+  }
+  const request = own ?? (await askOrPass(job, sighting));
+  if (!request) return undefined;
+  if (!sighting.told && isOpen(request.state)) {
+    await tell(job, sighting, "asked", `Waiting for a yes to request ${request.id}.`, threadUrl(job, request.thread));
+  }
+  return { ...rest(sighting), told: true };
+}
+
+function rest(sighting: Sighting): Sighting {
+  return { ...sighting, due: false, swept: false };
+}
+
+/** The run of a deployment that waits for this app, when the webhook that would have said so never came. */
+async function lostRun(job: PolicyContext, { deployment, swept }: Sighting, { heldRunId }: Progress): Promise<number | undefined> {
+  if (!swept || heldRunId === undefined) return undefined;
+  return (await guardsEnvironment(job.api, job.repo, deployment.environment, job.config.appId)) ? heldRunId : undefined;
+}
+
+/** Records a deployment that ran without a yes. Says whether it has run. */
+async function judgeRun(
+  job: PolicyContext,
+  { deployment }: Sighting,
+  progress: Progress,
+  requests: Request<DeployFacts>[],
+): Promise<boolean> {
+  // An Actions job that has started may yet ask with `kotharo gate deploy`, and fail there without deploying.
+  const stoppedAtStep = !progress.ended || requests.some(({ facts }) => facts.deployment.step);
+  const ran = progress.succeeded || (progress.started && !(progress.runId !== undefined && stoppedAtStep));
+  if (!ran) return false;
+  const hadYes = requests.some(({ state }) => state === "approved" || state === "done");
+  if (hadYes || (await wasLetThrough(job, deployment.id))) return true;
+
+  const { id, sha, environment, by } = deployment;
+  const exception = exceptionFor(job, deployment);
+  if (exception) await recordException(job, deployment, exception);
+  else if (actionOf(job.policy, deployment) === "deploy-production") {
+    await reportBreach(job, {
+      key: `deploy:${id}`,
+      action: "deploy-production",
+      by,
+      sha,
+      text: `${nameOf(by)} deployed ${code(short(sha))} to ${code(environment)} (deployment ${id}), and nobody had said yes to that.`,
+      advice: `Check what is running there. GitHub holds only Actions jobs, and only where the environment has Kotharo's protection rule. Any other deployer has to run ${code(`kotharo gate deploy ${environment}`)} first.`,
+    });
+  }
+  return true;
+}

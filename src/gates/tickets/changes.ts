@@ -1,0 +1,78 @@
+import type { Ticket, TicketEdit } from "../../github/tickets.ts";
+import type { TicketInput } from "../../jobs/subjects.ts";
+import { repoSlot, type Slot } from "../../store/memory.ts";
+
+/** One change to an issue. Those of people and of other bots are kept only so that an undo leaves them alone. */
+export interface Change extends Omit<TicketInput, "kind"> {
+  /** Counts up within the issue, in the order of arrival. */
+  seq: number;
+  agent: boolean;
+}
+
+/** What has happened to an issue since its last request ended. Only the issue's ticket job writes it. */
+export interface History {
+  lastSeq: number;
+  requestId?: string;
+  changes: Change[];
+}
+
+export interface TicketFacts {
+  /** The last change that the card lists. */
+  upTo: number;
+}
+
+/** What a denial does about one field. */
+export interface Undo {
+  change: Change;
+  /** `kept` means that someone else has changed the field since. `impossible` means that GitHub has no way back. */
+  outcome: "undone" | "kept" | "impossible";
+  /** Missing when the field needs no write. */
+  edit?: TicketEdit;
+}
+
+export function historySlot(repoId: number, issue: number): Slot<History> {
+  return repoSlot(repoId, `ticket:${issue}`);
+}
+
+/** What a change is about. Each assignee is a thing apart, and making an issue is about its state. */
+export function subjectOf({ field, before, after }: Pick<Change, "field" | "before" | "after">): string {
+  return field === "assignee" ? `assignee:${before ?? after}` : field === "created" ? "state" : field;
+}
+
+/** Webhooks come in any order. */
+export function inOrder(changes: Change[]): Change[] {
+  return changes.toSorted((a, b) => a.at - b.at || a.seq - b.seq);
+}
+
+/** For each thing that an agent changed, how to take that back without overwriting what anyone did later. */
+export function planUndo(changes: Change[], ticket: Ticket): Undo[] {
+  const bySubject = new Map<string, Change[]>();
+  for (const change of inOrder(changes)) {
+    const group = bySubject.get(subjectOf(change)) ?? [];
+    bySubject.set(subjectOf(change), group);
+    group.push(change);
+  }
+  return [...bySubject.values()].flatMap((group) => {
+    const change = group.findLast(({ agent }) => agent);
+    return change ? [undoOne(change, group.slice(group.findLastIndex(({ agent }) => !agent) + 1), ticket)] : [];
+  });
+}
+
+/** `run` holds the agents' changes that came after everyone else's. */
+function undoOne(change: Change, run: Change[], ticket: Ticket): Undo {
+  const { field } = change;
+  if (field === "transferred" || field === "removed") return { change, outcome: "impossible" };
+  const created = run.find((one) => one.field === "created");
+  if (created) {
+    const edit = ticket.state === "open" ? ({ field: "created", from: "open", to: "closed" } as const) : undefined;
+    return { change: created, outcome: "undone", edit };
+  }
+  if (run.length === 0 || field === "created") return { change, outcome: "kept" };
+
+  const login = change.before ?? change.after ?? "";
+  const from = field === "assignee" ? (ticket.assignees.includes(login) ? login : null) : ticket[field];
+  // Walking back by value stops at an edit whose webhook was lost.
+  const to = run.reduceRight((value, step) => (step.after === value ? step.before : value), from);
+  if (to !== from) return { change, outcome: "undone", edit: { field, from, to } };
+  return { change, outcome: run.some(({ before }) => before === from) ? "undone" : "kept" };
+}

@@ -1,0 +1,165 @@
+import type { Person } from "../approval/person.ts";
+import type { Repo } from "../store/repos.ts";
+import { personOf } from "./actors.ts";
+import { at } from "./address.ts";
+import type { Api } from "./api.ts";
+import { type Connection, nodesOf } from "./connection.ts";
+import { orAbsent, statusOf } from "./errors.ts";
+
+/** The task of the deployments through which `kotharo gate deploy` asks. */
+export const STEP_TASK = "kotharo:gate";
+
+/** How the app answers such a deployment. A yes is not `success`, because nothing has been deployed yet. */
+export const STEP_STATES = { asked: "pending", yes: "in_progress", no: "failure" } as const;
+
+const LONGEST_DESCRIPTION = 140;
+
+type Client = Pick<Api, "rest">;
+type Named = Pick<Repo, "owner" | "name">;
+
+export interface Deployment {
+  id: number;
+  environment: string;
+  sha: string;
+  ref: string;
+  /** It was made by `kotharo gate deploy`. */
+  step: boolean;
+  by: Person;
+  createdAt: number;
+  updatedAt: number;
+}
+
+export interface DeploymentStatus {
+  state: "waiting" | "pending" | "queued" | "in_progress" | "success" | "failure" | "error" | "inactive";
+  by: Person;
+  description: string;
+  url: string;
+}
+
+interface DeploymentPayload {
+  id: number;
+  environment: string;
+  original_environment?: string;
+  sha: string;
+  ref: string;
+  task: string;
+  creator: Parameters<typeof personOf>[0];
+  created_at: string;
+  updated_at: string;
+}
+
+/** From a REST reply or a webhook. */
+export function deploymentOf(payload: DeploymentPayload): Deployment {
+  return {
+    id: Number(payload.id),
+    // Any writer can change `environment` by posting a status.
+    environment: payload.original_environment ?? payload.environment,
+    sha: payload.sha,
+    ref: payload.ref,
+    step: payload.task === STEP_TASK,
+    by: personOf(payload.creator),
+    createdAt: Date.parse(payload.created_at),
+    updatedAt: Date.parse(payload.updated_at),
+  };
+}
+
+/** The latest page, and earlier ones until it has all that came after the deployment `after`. */
+export function listDeployments(api: Api, repo: Repo, after = Number.POSITIVE_INFINITY): Promise<Deployment[]> {
+  return api.rest.paginate(api.rest.repos.listDeployments, { ...at(repo), per_page: 100 }, ({ data }, done) => {
+    if (data.some(({ id }) => id <= after)) done();
+    return data.map(deploymentOf);
+  });
+}
+
+/** Newest first. Undefined once the deployment is deleted. */
+export async function listStatuses({ rest }: Client, repo: Named, id: number): Promise<DeploymentStatus[] | undefined> {
+  const parameters = { ...at(repo), deployment_id: id, per_page: 100 };
+  const statuses = await orAbsent(rest.paginate(rest.repos.listDeploymentStatuses, parameters));
+  return statuses
+    ?.sort((a, b) => Number(b.id) - Number(a.id))
+    .map(({ state, creator, description, log_url, target_url }) => ({
+      state,
+      by: personOf(creator),
+      description: description ?? "",
+      url: log_url || target_url || "",
+    }));
+}
+
+/** An app that acts with a person's token posts as that person, so only the app's own token passes this. */
+export function isFromApp({ by }: DeploymentStatus, slug: string): boolean {
+  return by.bot && by.login.toLowerCase() === `${slug.toLowerCase()}[bot]`;
+}
+
+export async function postStatus(
+  { rest }: Client,
+  repo: Named,
+  id: number,
+  status: { state: "pending" | "in_progress" | "failure" | "error"; description: string; url?: string },
+): Promise<void> {
+  await rest.repos.createDeploymentStatus({
+    ...at(repo),
+    deployment_id: id,
+    state: status.state,
+    description: status.description.slice(0, LONGEST_DESCRIPTION).toWellFormed(),
+    log_url: status.url,
+    auto_inactive: false,
+  });
+}
+
+export async function createStep({ rest }: Client, repo: Named, environment: string, sha: string): Promise<Deployment> {
+  const reply = await rest.repos.createDeployment({
+    ...at(repo),
+    ref: sha,
+    environment,
+    task: STEP_TASK,
+    description: "Asks Kotharo for a yes",
+    // By default GitHub merges the default branch into the ref, and refuses while any check is still running.
+    auto_merge: false,
+    required_contexts: [],
+  });
+  if (reply.status !== 201) throw new Error(`GitHub made no deployment: ${reply.data.message}`);
+  return deploymentOf(reply.data);
+}
+
+export interface PastDeployment {
+  id: number;
+  sha: string;
+  step: boolean;
+  states: string[];
+}
+
+interface PastNode {
+  databaseId: number;
+  commitOid: string;
+  task: string | null;
+  statuses: Connection<{ state: string }> | null;
+}
+
+/** An environment's latest deployments, newest first. */
+export async function listPastDeployments(api: Api, repo: Repo, environment: string): Promise<PastDeployment[]> {
+  const { node } = await api.graphql<{ node: { deployments: Connection<PastNode> } }>(
+    `query PastDeployments($repo: ID!, $environment: String!) { node(id: $repo) { ... on Repository {
+      deployments(environments: [$environment], first: 50, orderBy: { field: CREATED_AT, direction: DESC }) {
+        nodes { databaseId commitOid task statuses(first: 20) { nodes { state } } }
+      }
+    } } }`,
+    { repo: repo.nodeId, environment },
+  );
+  return nodesOf(node.deployments).map(({ databaseId, commitOid, task, statuses }) => ({
+    id: databaseId,
+    sha: commitOid,
+    step: task === STEP_TASK,
+    states: nodesOf(statuses).map(({ state }) => state.toLowerCase()),
+  }));
+}
+
+/** Whether the app is one of an environment's protection rules. A plan without such rules answers 403, 404 or 422. */
+export async function guardsEnvironment(api: Api, repo: Repo, environment: string, appId: number): Promise<boolean> {
+  try {
+    const { data } = await api.rest.repos.getAllDeploymentProtectionRules({ ...at(repo), environment_name: environment });
+    return (data.custom_deployment_protection_rules ?? []).some(({ app, enabled }) => enabled && app.id === appId);
+  } catch (error) {
+    if ([403, 404, 422].includes(statusOf(error) ?? 0)) return false;
+    throw error;
+  }
+}

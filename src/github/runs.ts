@@ -1,0 +1,54 @@
+import type { Repo } from "../store/repos.ts";
+import { at } from "./address.ts";
+import type { Api } from "./api.ts";
+import { describeError, orAbsent, statusOf } from "./errors.ts";
+
+const LONGEST_COMMENT = 1024;
+
+export interface Run {
+  completed: boolean;
+  /** When it was last run again, if it ever was. */
+  restartedAt?: number;
+}
+
+export interface Review {
+  environment: string;
+  /** Without it, the comment is only shown on the run's page. */
+  state?: "approved" | "rejected";
+  comment: string;
+}
+
+/** The workflow run that a callback or a job's address names. The address itself is never fetched. */
+export function runIdOf(url: string | null | undefined): number | undefined {
+  const id = /\/actions\/runs\/(\d{1,15})(?:\/deployment_protection_rule|\/jobs?\/\d+)?$/.exec(url ?? "")?.[1];
+  return id === undefined ? undefined : Number(id);
+}
+
+/** Undefined once it is deleted. */
+export async function readRun(api: Api, repo: Repo, id: number): Promise<Run | undefined> {
+  const reply = await orAbsent(api.rest.actions.getWorkflowRun({ ...at(repo), run_id: id }));
+  if (!reply) return undefined;
+  const { status, run_attempt = 1, run_started_at } = reply.data;
+  return {
+    completed: status === "completed",
+    restartedAt: run_attempt > 1 && run_started_at ? Date.parse(run_started_at) : undefined,
+  };
+}
+
+/** Answers for every job of the run that waits for the environment. False when none waits for this app. */
+export async function reviewRun(api: Api, repo: Repo, id: number, review: Review): Promise<boolean> {
+  try {
+    await api.rest.actions.reviewCustomGatesForRun({
+      ...at(repo),
+      run_id: id,
+      environment_name: review.environment,
+      state: review.state,
+      comment: review.comment.slice(0, LONGEST_COMMENT).toWellFormed(),
+    });
+    return true;
+  } catch (error) {
+    // A mere comment is also refused once the deployment has ten.
+    if (statusOf(error) === 422 && (!review.state || /no pending/i.test(describeError(error)))) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,140 @@
+import type { Repo } from "../store/repos.ts";
+import { at } from "./address.ts";
+import type { Api } from "./api.ts";
+import { type Connection, isCutOff, nodesOf } from "./connection.ts";
+import { orAbsent } from "./errors.ts";
+
+const COMMITS_PER_QUERY = 100;
+const PULLS_PER_QUERY = 50;
+
+export interface ShippedCommit {
+  sha: string;
+  subject: string;
+}
+
+/** What a head has that a base lacks. */
+export interface Shipped {
+  /** Newest first. */
+  commits: ShippedCommit[];
+  /** Missing when there is no base to count from. */
+  ahead?: number;
+  /** How many of the base's commits the head lacks. */
+  behind: number;
+  cutOff: boolean;
+}
+
+export interface CommitPull {
+  number: number;
+  nodeId: string;
+  state: "open" | "closed" | "merged";
+  title: string;
+  branch: string;
+  head: string;
+}
+
+export interface PullLabels {
+  number: number;
+  labels: string[];
+  /** The issues that it closes. */
+  tickets: { repoId: number; number: number; labels: string[] }[];
+  cutOff: boolean;
+}
+
+/** Without a base, or with one that shares no history with the head, it gives the head's latest commits. */
+export async function readShipped(api: Api, repo: Repo, base: string | undefined, head: string): Promise<Shipped> {
+  const { repos } = api.rest;
+  // Without paging, GitHub gives up to 250 commits.
+  const compared = base && (await orAbsent(repos.compareCommitsWithBasehead({ ...at(repo), basehead: `${base}...${head}` })));
+  if (compared) {
+    const { commits, ahead_by, behind_by } = compared.data;
+    return { commits: commits.map(commitOf).reverse(), ahead: ahead_by, behind: behind_by, cutOff: commits.length < ahead_by };
+  }
+  const { data } = await repos.listCommits({ ...at(repo), sha: head, per_page: COMMITS_PER_QUERY });
+  return { commits: data.map(commitOf), behind: 0, cutOff: data.length === COMMITS_PER_QUERY };
+}
+
+function commitOf({ sha, commit }: { sha: string; commit: { message: string } }): ShippedCommit {
+  return { sha, subject: commit.message.slice(0, 200).split("\n", 1)[0] ?? "" };
+}
+
+interface PullNode {
+  id: string;
+  number: number;
+  state: "OPEN" | "CLOSED" | "MERGED";
+  title: string;
+  headRefName: string;
+  headRefOid: string;
+  repository: { databaseId: number };
+}
+
+/** This repo's pull requests that hold any of the commits, each once. */
+export async function pullsOfCommits(
+  api: Api,
+  repo: Repo,
+  shas: string[],
+): Promise<{ pulls: CommitPull[]; cutOff: boolean }> {
+  const lists: Connection<PullNode>[] = [];
+  for (let start = 0; start < shas.length; start += COMMITS_PER_QUERY) {
+    const batch = shas.slice(start, start + COMMITS_PER_QUERY).map((sha, index) => [`c${index}`, sha] as const);
+    const { node } = await api.graphql<{ node: Record<string, { pulls: Connection<PullNode> } | null> }>(
+      `query CommitPulls($repo: ID!, ${batch.map(([alias]) => `$${alias}: GitObjectID!`).join(", ")}) {
+        node(id: $repo) { ... on Repository { ${batch.map(([alias]) => `${alias}: object(oid: $${alias}) { ...Pulls }`).join(" ")} } }
+      }
+      fragment Pulls on Commit { pulls: associatedPullRequests(first: 25) {
+        totalCount nodes { id number state title headRefName headRefOid repository { databaseId } }
+      } }`,
+      { repo: repo.nodeId, ...Object.fromEntries(batch) },
+    );
+    for (const [alias, sha] of batch) {
+      const commit = node[alias];
+      if (!commit) throw new Error(`GitHub does not have commit ${sha} yet`);
+      lists.push(commit.pulls);
+    }
+  }
+  const own = lists.flatMap((list) => nodesOf(list)).filter(({ repository }) => repository.databaseId === repo.id);
+  const pulls = [...new Map(own.map((pull) => [pull.number, pull])).values()].map((pull) => ({
+    number: pull.number,
+    nodeId: pull.id,
+    state: pull.state.toLowerCase() as CommitPull["state"],
+    title: pull.title,
+    branch: pull.headRefName,
+    head: pull.headRefOid,
+  }));
+  return { pulls, cutOff: lists.some(isCutOff) };
+}
+
+interface Labelled {
+  number: number;
+  labels: Connection<{ name: string }>;
+}
+
+interface LabelsNode extends Labelled {
+  tickets: Connection<Labelled & { repository: { databaseId: number } }>;
+}
+
+const LABELS = "number labels(first: 100) { totalCount nodes { name } }";
+
+/** The labels that pull requests and their tickets have now. */
+export async function readPullLabels(api: Api, nodeIds: string[]): Promise<PullLabels[]> {
+  const found: LabelsNode[] = [];
+  for (let start = 0; start < nodeIds.length; start += PULLS_PER_QUERY) {
+    const { pulls } = await api.graphql<{ pulls: (LabelsNode | null)[] }>(
+      `query PullLabels($ids: [ID!]!) { pulls: nodes(ids: $ids) { ... on PullRequest {
+        ${LABELS} tickets: closingIssuesReferences(first: 25) { totalCount nodes { ${LABELS} repository { databaseId } } }
+      } } }`,
+      { ids: nodeIds.slice(start, start + PULLS_PER_QUERY) },
+      { mayBeMissing: ["pulls"] },
+    );
+    found.push(...nodesOf({ nodes: pulls }));
+  }
+  const names = ({ labels }: Labelled): string[] => nodesOf(labels).map(({ name }) => name);
+  return found.map((pull) => {
+    const tickets = nodesOf(pull.tickets);
+    return {
+      number: pull.number,
+      labels: names(pull),
+      tickets: tickets.map((one) => ({ repoId: one.repository.databaseId, number: one.number, labels: names(one) })),
+      cutOff: [pull.labels, pull.tickets, ...tickets.map(({ labels }) => labels)].some(isCutOff),
+    };
+  });
+}
