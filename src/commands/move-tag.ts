@@ -1,4 +1,14 @@
-// PLACEHOLDER
+import { askToMove, malformed, operands } from "../gates/refs/ask.ts";
+import { tagRef } from "../gates/refs/names.ts";
 import type { Command } from "./command.ts";
 
-export const moveTag: Command = { name: "move-tag", usage: [], who: "writers", run: async () => ({}) };
+export const moveTag: Command = {
+  name: "move-tag",
+  who: "writers",
+  usage: [{ syntax: "move-tag <name> <sha> [--no-backup]", does: "asks to move a tag", who: "writers" }],
+  async run(job, said) {
+    const [tag, to, ...extra] = operands(said);
+    if (!tag || !to || extra.length > 0) return malformed(moveTag);
+    return askToMove(job, said, { kind: "move-tag", ref: tagRef(tag), to });
+  },
+};

@@ -1,5 +1,8 @@
 import type { Repo } from "../store/repos.ts";
+import { at } from "./address.ts";
 import type { Api } from "./api.ts";
+import { type Connection, nodesOf } from "./connection.ts";
+import { statusOf } from "./errors.ts";
 
 /** As `from`, the ref must not exist. As `to`, it is deleted. */
 export const NO_SHA = "0".repeat(40);
@@ -28,4 +31,104 @@ export async function swapRefs(api: Api, repo: Repo, swaps: RefSwap[]): Promise<
   await api.graphql("mutation Swap($input: UpdateRefsInput!) { updateRefs(input: $input) { clientMutationId } }", {
     input: { repositoryId: repo.nodeId, refUpdates },
   });
+}
+
+/** Whether GitHub turned a swap down, as for another ruleset, so that trying again will not help. */
+export function isRefusal(error: unknown): boolean {
+  const { errors } = error as { errors?: { type?: string; message: string }[] };
+  return (
+    errors?.some(({ type, message }) => type !== "RATE_LIMITED" && !/something went wrong/i.test(message)) ?? false
+  );
+}
+
+/** Points a ref of the app's own at an object, whatever it held. Gives false if GitHub no longer has the object. */
+export async function putRef(api: Api, repo: Repo, ref: string, sha: string): Promise<boolean> {
+  try {
+    await api.rest.git.createRef({ ...at(repo), ref, sha });
+    return true;
+  } catch (error) {
+    // A 422 stands both for a ref that exists and for an object that does not.
+    if (statusOf(error) !== 422) throw error;
+    if (!(await readObject(api, repo, sha))) return false;
+    await api.rest.git.updateRef({ ...at(repo), ref: ref.slice("refs/".length), sha, force: true });
+    return true;
+  }
+}
+
+/** Deletes a ref of the app's own, if it is there. */
+export async function removeRef(api: Api, repo: Repo, ref: string): Promise<void> {
+  try {
+    await api.rest.git.deleteRef({ ...at(repo), ref: ref.slice("refs/".length) });
+  } catch (error) {
+    if (statusOf(error) !== 404 && statusOf(error) !== 422) throw error;
+  }
+}
+
+export interface GitObject {
+  sha: string;
+  /** The commit that it is or, as an annotated tag, leads to. */
+  commit?: string;
+}
+
+interface ObjectNode {
+  __typename: string;
+  oid: string;
+  target?: ObjectNode;
+}
+
+/** The object whose SHA starts with `prefix`, in lower case. Undefined when there is none, or more than one. */
+export async function readObject(api: Api, repo: Repo, prefix: string): Promise<GitObject | undefined> {
+  const { node } = await api.graphql<{ node: { object: ObjectNode | null } }>(
+    `query Object($repo: ID!, $prefix: String!) { node(id: $repo) { ... on Repository { object(expression: $prefix) {
+      __typename oid ... on Tag { target { __typename oid ... on Tag { target { __typename oid } } } }
+    } } } }`,
+    { repo: repo.nodeId, prefix },
+  );
+  const { object } = node;
+  // A branch that is named like a SHA would win over it.
+  if (!object?.oid.startsWith(prefix)) return undefined;
+  const chain = [object, object.target, object.target?.target];
+  return { sha: object.oid, commit: chain.find((link) => link?.__typename === "Commit")?.oid };
+}
+
+export interface RefList {
+  /** Changes when something is pushed. */
+  version: string;
+  /** What each branch and tag points at, by full name. */
+  tips: Map<string, string>;
+}
+
+type RefPage = Omit<Connection<{ name: string; target: { oid: string } }>, "pageInfo"> & {
+  pageInfo: { hasNextPage: boolean; endCursor: string | null };
+};
+
+const REF_PAGE = "{ totalCount pageInfo { hasNextPage endCursor } nodes { name target { oid } } }";
+const REFS = `query Refs($repo: ID!) { node(id: $repo) { ... on Repository { pushedAt
+  heads: refs(refPrefix: "refs/heads/", first: 100) ${REF_PAGE}
+  tags: refs(refPrefix: "refs/tags/", first: 100) ${REF_PAGE}
+} } }`;
+const MORE_REFS = `query MoreRefs($repo: ID!, $prefix: String!, $after: String) { node(id: $repo) { ... on Repository {
+  page: refs(refPrefix: $prefix, first: 100, after: $after) ${REF_PAGE}
+} } }`;
+
+/** Every branch and tag. Undefined when that would take more than one call and the repo is still at `knownVersion`. */
+export async function listRefs(api: Api, repo: Repo, knownVersion?: string): Promise<RefList | undefined> {
+  const { node } = await api.graphql<{ node: { pushedAt: string | null; heads: RefPage; tags: RefPage } }>(REFS, {
+    repo: repo.nodeId,
+  });
+  const { pushedAt, heads, tags } = node;
+  const version = `${pushedAt} ${heads.totalCount} ${tags.totalCount}`;
+  if (version === knownVersion && (heads.pageInfo.hasNextPage || tags.pageInfo.hasNextPage)) return undefined;
+
+  const tips = new Map<string, string>();
+  for (const [prefix, first] of Object.entries({ "refs/heads/": heads, "refs/tags/": tags })) {
+    let page = first;
+    for (;;) {
+      for (const { name, target } of nodesOf({ nodes: page.nodes })) tips.set(prefix + name, target.oid);
+      if (!page.pageInfo.hasNextPage) break;
+      const variables = { repo: repo.nodeId, prefix, after: page.pageInfo.endCursor };
+      page = (await api.graphql<{ node: { page: RefPage } }>(MORE_REFS, variables)).node.page;
+    }
+  }
+  return { version, tips };
 }

@@ -1,4 +1,66 @@
-// PLACEHOLDER
+import { describeError } from "../../github/errors.ts";
+import { isRefusal, NO_SHA, readRef, swapRefs } from "../../github/refs.ts";
+import { dirty } from "../../jobs/subjects.ts";
+import type { ThreadJob } from "../../jobs/thread/job.ts";
+import { endings } from "../../views/ref-endings.ts";
+import type { Ending } from "../../views/view.ts";
 import type { Gate } from "../gate.ts";
+import { dropBackup, saveBackup } from "./backups.ts";
+import { isExpired, type RefFacts, type RefRequest, requestsOn, threadsOf } from "./facts.ts";
+import { forgetSwap, intendSwap, wasSwapped } from "./own-swaps.ts";
+import { readRequest } from "./reading.ts";
+import { clearStaging, stagingEnding } from "./staging.ts";
 
-export const refGate = {} as Gate<unknown>;
+export const refGate: Gate<RefFacts> = {
+  async read(job, request) {
+    const ended = await refEnding(job, request);
+    if (ended) return ended;
+    if (isExpired(request, job.api.now())) return endings.expired(request.facts);
+    // A denial outlasts the push that it was given for, and holds up the next one.
+    const replaced = request.state === "denied" ? undefined : await stagingEnding(job, request);
+    return replaced ?? readRequest(job, request);
+  },
+
+  async carryOut(job, request, { state }) {
+    if (state === "denied") return undefined;
+    const replaced = await stagingEnding(job, request);
+    if (replaced || state !== "approved") return replaced;
+    return swap(job, request);
+  },
+
+  async tidy(job, request) {
+    const { store, repo } = job;
+    if (request.state === "closed") {
+      await dropBackup(job, request.id);
+      await forgetSwap(job, request.id);
+    }
+    await clearStaging(job, request);
+    await dirty(store, threadsOf(repo, await requestsOn(store.db, repo, request.facts.swap.ref)));
+  },
+};
+
+/** How the request has ended if its ref is not where it was, or the app has changed it already. */
+async function refEnding(job: ThreadJob, request: RefRequest): Promise<Ending | undefined> {
+  const { id, facts } = request;
+  const tip = (await readRef(job.api, job.repo, facts.swap.ref)) ?? NO_SHA;
+  if (await wasSwapped(job, request, tip)) return endings.done(facts, id);
+  return tip === facts.swap.from ? undefined : endings.moved(facts, tip);
+}
+
+async function swap(job: ThreadJob, request: RefRequest): Promise<Ending> {
+  const { id, facts } = request;
+  if (facts.backup && !(await saveBackup(job, id, facts.swap.ref, facts.swap.from))) {
+    return endings.refused(facts, "the old tip could not be saved");
+  }
+  await intendSwap(job, request);
+  try {
+    await swapRefs(job.api, job.repo, [facts.swap]);
+    return endings.done(facts, id);
+  } catch (error) {
+    // GitHub documents no error for a ref that has moved, and a failed call may still have taken effect.
+    const ended = await refEnding(job, request);
+    if (ended) return ended;
+    if (isRefusal(error)) return endings.refused(facts, describeError(error));
+    throw error;
+  }
+}

@@ -1,0 +1,42 @@
+import type { Move } from "../../github/activity.ts";
+import { compare } from "../../github/compare.ts";
+import { pullsFrom } from "../../github/ref-history.ts";
+import { NO_SHA, readRef } from "../../github/refs.ts";
+import { readSettings, type Settings } from "../../github/settings.ts";
+import type { PolicyContext } from "../../jobs/context.ts";
+import { profileRepoOf } from "../../jobs/policy.ts";
+import { surveyOf, tipsOf } from "../../store/ref-memory.ts";
+import { branchRef, classOf, shortName } from "../refs/names.ts";
+
+/** Whether a new long-lived branch holds only what another one does. A repo's first branch has to start somewhere. */
+export async function isCopyOfLongLived(job: PolicyContext, { ref, to }: Move): Promise<boolean> {
+  const { api, repo, store } = job;
+  const trunk = branchRef(repo.defaultBranch);
+  if (ref === trunk) return true;
+  const tips = [...(await tipsOf(repo.id).all(store.db))].filter(
+    ([other, { sha }]) => other !== ref && sha !== NO_SHA && classOf(job, other) === "long-lived",
+  );
+  if (tips.some(([, { sha }]) => sha === to)) return true;
+  for (const other of new Set([trunk, ...tips.map(([name]) => name)])) {
+    if ((await compare(api, repo, other, to))?.ahead === 0) return true;
+  }
+  return tips.length === 0 && (await settingsOf(job)).repo.defaultBranch === shortName(ref);
+}
+
+/** Where a repo deletes merged branches, the yes for the merge covers that. Without rulesets GitHub does it itself. */
+export async function isMergedBranchDeletion(job: PolicyContext, { ref, from }: Move): Promise<boolean> {
+  const pulls = await pullsFrom(job.api, job.repo, shortName(ref), "closed");
+  return pulls.some(({ merged, head }) => merged && head === from) && (await settingsOf(job)).deletesMergedBranches;
+}
+
+/** A rename shows as a deletion. Nothing was lost if the default branch is at the same commit under its new name. */
+export async function isRenamedDefault(job: PolicyContext, { ref, from }: Move): Promise<boolean> {
+  const { api, repo, store } = job;
+  const former = [repo.defaultBranch, (await surveyOf(repo.id).get(store.db))?.defaultBranch];
+  if (!former.includes(shortName(ref))) return false;
+  return (await readRef(api, repo, branchRef((await settingsOf(job)).repo.defaultBranch))) === from;
+}
+
+function settingsOf({ api, config, repo }: PolicyContext): Promise<Settings> {
+  return readSettings(api, repo, profileRepoOf(config, repo));
+}

@@ -1,0 +1,62 @@
+import { createHash } from "node:crypto";
+import type { Move } from "../../github/activity.ts";
+import { compare } from "../../github/compare.ts";
+import { NO_SHA } from "../../github/refs.ts";
+import { isObserved, note, type PolicyContext } from "../../jobs/context.ts";
+import type { Action } from "../../policy/actions.ts";
+import { moveText, restoreAdvice } from "../../views/ref-breach.ts";
+import { saveBackup } from "../refs/backups.ts";
+import { classOf } from "../refs/names.ts";
+import { isOwnMove } from "../refs/own-swaps.ts";
+import { isCopyOfLongLived, isMergedBranchDeletion, isRenamedDefault } from "./branches.ts";
+import { exemptionOf } from "./exemptions.ts";
+import { isApprovedMerge } from "./merges.ts";
+import { reportBreach } from "./report.ts";
+
+/** Reports a move of a ref that needed a yes and had none, and saves the old tip. `key` names this one move. */
+export async function judgeMove(job: PolicyContext, move: Move, key: string): Promise<void> {
+  if (await isOwnMove(job, move)) return;
+  const action = await unapprovedAction(job, move, key);
+  if (!action) return;
+
+  const { by, ref, from, to } = move;
+  const id = createHash("sha256").update(`${job.repo.id} ${key}`).digest("hex").slice(0, 12);
+  const text = moveText(move, action);
+  const sha = to === NO_SHA ? from : to;
+  const exemption = await exemptionOf(job, move);
+  if (exemption) {
+    const detail = `${text} ${exemption} allows it.`;
+    await note(job, job.store.db, {
+      key: `exempt:${job.repo.id}:${id}`,
+      event: "exempt",
+      action,
+      actor: by,
+      sha,
+      detail,
+    });
+    return;
+  }
+  const saved = !isObserved(job) && (await saveBackup(job, id, ref, from));
+  await reportBreach(job, { key: id, action, by, sha, text, advice: restoreAdvice(move, saved ? id : undefined) });
+}
+
+/** The action that a move amounts to, unless it needed no yes or had one. */
+async function unapprovedAction(job: PolicyContext, move: Move, key: string): Promise<Action | undefined> {
+  const refClass = classOf(job, move.ref);
+  if (move.to === NO_SHA) {
+    const covered =
+      (refClass === "short-lived" && (await isMergedBranchDeletion(job, move))) ||
+      (refClass !== "tag" && (await isRenamedDefault(job, move)));
+    return covered ? undefined : "delete-ref";
+  }
+  if (refClass === "tag") return move.from === NO_SHA ? undefined : "force-push";
+  if (move.from !== NO_SHA && (await dropsCommits(job, move))) return "force-push";
+  if (refClass === "handoff") return move.by ? "push" : undefined;
+  if (refClass !== "long-lived") return undefined;
+  const allowed = move.from === NO_SHA ? await isCopyOfLongLived(job, move) : await isApprovedMerge(job, move, key);
+  return allowed ? undefined : "merge";
+}
+
+async function dropsCommits({ api, repo }: PolicyContext, { from, to, forced }: Move): Promise<boolean> {
+  return forced ?? (await compare(api, repo, from, to))?.behind !== 0;
+}

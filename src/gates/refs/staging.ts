@@ -1,0 +1,93 @@
+import { isOpen } from "../../approval/request.ts";
+import type { Move } from "../../github/activity.ts";
+import { pullsFrom } from "../../github/ref-history.ts";
+import { NO_SHA, readRef, swapRefs } from "../../github/refs.ts";
+import { closeIssue, ensureIssue, NoThread } from "../../jobs/app-issue.ts";
+import type { PolicyContext, RepoContext } from "../../jobs/context.ts";
+import { dirty, ofRepo } from "../../jobs/subjects.ts";
+import { repoSlot, type Slot } from "../../store/memory.ts";
+import { addRequest, findRequest } from "../../store/requests.ts";
+import { endings } from "../../views/ref-endings.ts";
+import { code, oneLine } from "../../views/text.ts";
+import type { Ending } from "../../views/view.ts";
+import type { RefFacts, RefRequest } from "./facts.ts";
+import { branchRef, classOf, STAGING_PREFIX, shortName } from "./names.ts";
+
+/** The id of the request that the latest push to a staging branch made. */
+function latestOf({ repo }: RepoContext, staging: string): Slot<string> {
+  return repoSlot(repo.id, `staged:${staging}`);
+}
+
+/** Keeps a new push from coming between an ended request and the removal of its staging branch or issue. */
+function withStaging(job: RepoContext, staging: string, work: () => Promise<void>): Promise<void> {
+  return job.store.withLock(`staging:${job.repo.id}:${staging}`, work);
+}
+
+/** Makes the request that a push to a staging branch stands for. Each push is its own request, with its own yes. */
+export function askForPush(job: PolicyContext, move: Move, key: string): Promise<void> {
+  const { api, repo, store } = job;
+  const branch = shortName(move.ref).slice(STAGING_PREFIX.length);
+  const ref = branchRef(branch);
+  return withStaging(job, move.ref, async () => {
+    if (["staging", "queue"].includes(classOf(job, ref)) || (await readRef(api, repo, move.ref)) !== move.to) return;
+    const latestId = await latestOf(job, move.ref).get(store.db);
+    const latest = latestId ? await findRequest<RefFacts>(store.db, latestId) : undefined;
+    const earlier = latest && isOpen(latest.state) ? latest : undefined;
+    if (earlier?.facts.swap.to === move.to && earlier.facts.requester?.id === move.by?.id) return;
+
+    const thread = await threadFor(job, branch, move.ref);
+    if (!thread) return;
+    const pushers = [...(earlier?.facts.staged?.earlierPushers ?? []), earlier?.facts.requester?.id];
+    const facts: RefFacts = {
+      kind: "force-push",
+      swap: { ref, from: (await readRef(api, repo, ref)) ?? NO_SHA, to: move.to },
+      requester: move.by,
+      backup: true,
+      staged: { ref: move.ref, replaces: earlier?.id, earlierPushers: [...new Set(pushers.flatMap((id) => id ?? []))] },
+    };
+    await store.transaction(async (session) => {
+      const draft = { repoId: repo.id, thread, gate: "ref", key, sha: move.to, facts, createdAt: api.now() } as const;
+      await latestOf(job, move.ref).set(session.db, (await addRequest(session.db, draft)).id);
+      await dirty(session, [ofRepo("thread", repo, thread)]);
+    });
+  });
+}
+
+/** How a request has ended if its staging branch no longer holds the push that made it. */
+export async function stagingEnding(job: RepoContext, { id, facts }: RefRequest): Promise<Ending | undefined> {
+  if (!facts.staged) return undefined;
+  const tip = await readRef(job.api, job.repo, facts.staged.ref);
+  if (!tip) return endings.withdrawn(facts.staged.ref);
+  const isLatest = (await latestOf(job, facts.staged.ref).get(job.store.db)) === id;
+  return isLatest && tip === facts.swap.to ? undefined : endings.replaced(facts.staged.ref);
+}
+
+/** Removes an ended request's staging branch, unless it was pushed to again, and closes its issue. */
+export async function clearStaging(job: RepoContext, { id, facts }: RefRequest): Promise<void> {
+  const { api, repo, store } = job;
+  const ref = facts.staged?.ref;
+  if (!ref) return;
+  await withStaging(job, ref, async () => {
+    const latest = latestOf(job, ref);
+    const tip = await readRef(api, repo, ref);
+    if ((await latest.get(store.db)) === id) {
+      if (tip === facts.swap.to) await swapRefs(api, repo, [{ ref, from: tip, to: NO_SHA }]);
+      await latest.clear(store.db);
+    }
+    await closeIssue(job, ref);
+  });
+}
+
+async function threadFor(job: RepoContext, branch: string, staging: string): Promise<number | undefined> {
+  const [pull] = await pullsFrom(job.api, job.repo, branch, "open");
+  if (pull) return pull.number;
+  try {
+    return await ensureIssue(job, staging, {
+      title: `Kotharo: force-push ${oneLine(branch, 200)}?`,
+      body: `A push to ${code(shortName(staging))} asks to force-push ${code(branch)}. The card below shows what would be lost, and how to answer. This issue closes by itself.`,
+    });
+  } catch (error) {
+    if (error instanceof NoThread) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,122 @@
+import { listMoves, type Move } from "../../github/activity.ts";
+import { NO_SHA, type RefSwap, readObject, readRef } from "../../github/refs.ts";
+import { isObserved, type PolicyContext } from "../../jobs/context.ts";
+import { rememberedPolicy } from "../../jobs/policy.ts";
+import { dirty, type PushInput } from "../../jobs/subjects.ts";
+import { markHandled, type StoredInput } from "../../store/inputs.ts";
+import { surveyOf, type Tip, tipsOf } from "../../store/ref-memory.ts";
+import type { Repo } from "../../store/repos.ts";
+import type { Db } from "../../store/store.ts";
+import { judgeMove } from "../breaches/moves.ts";
+import { requestsOn, threadsOf } from "./facts.ts";
+import { classOf, isTag } from "./names.ts";
+import { unseenSwaps } from "./own-swaps.ts";
+import { askForPush } from "./staging.ts";
+
+// Webhooks come late, out of order or never. So a stored tip follows only a webhook that starts from it; any other
+// gap is closed by looking at the ref. Each move is judged once, by whichever of the two tells of it first.
+
+const UNKNOWN: Tip = { sha: NO_SHA, at: 0 };
+const MOVES_KEPT = 20;
+
+/** Follows a new tag, or a short-lived branch that only gained commits, while its webhook is stored. Needs no job. */
+export async function followPlainPush(db: Db, repo: Repo, { ref, before, after, forced }: PushInput): Promise<boolean> {
+  const policy = await rememberedPolicy(db, repo);
+  if (!policy || forced || after === NO_SHA || !(await surveyOf(repo.id).get(db))) return false;
+  if (isTag(ref) ? before !== NO_SHA : classOf({ policy, repo }, ref) !== "short-lived") return false;
+  const tip = await readTip(db, repo, ref);
+  if (tip.sha !== before) return false;
+  await saveTip(db, repo, ref, { ...tip, sha: after });
+  return true;
+}
+
+export async function followPush(job: PolicyContext, input: StoredInput<PushInput>): Promise<void> {
+  const { api, repo, store } = job;
+  const { ref, after, forced, by } = input.data;
+  const tip = await readTip(store.db, repo, ref);
+  const move: Move = { ref, from: await oldTip(job, input.data, tip), to: after, forced, by };
+  const id = idOf(move);
+  const wasFound = tip.found?.includes(id) === true;
+  const follows = !wasFound && move.from === tip.sha;
+
+  if (!wasFound) await handle(job, move, tip);
+  const next = follows
+    ? { sha: after }
+    : wasFound
+      ? { found: without(tip.found, id) }
+      : { heard: withLast(tip.heard, id) };
+  const current = follows ? after : ((await readRef(api, repo, ref)) ?? NO_SHA);
+  await store.transaction(async ({ db }) => {
+    await saveTip(db, repo, ref, { ...tip, ...next });
+    await markHandled(db, [input]);
+  });
+  if (!follows) await catchUp(job, { ref, from: tip.sha, to: current }, move);
+}
+
+/** Judges each move that took a ref from its stored tip to where it is now. `told` is one that a webhook gave. */
+export async function catchUp(job: PolicyContext, gap: RefSwap, told?: Move): Promise<void> {
+  const { repo, store } = job;
+  if (gap.from === gap.to) return;
+  for (const move of await movesIn(job, gap, told)) {
+    const tip = await readTip(store.db, repo, gap.ref);
+    // A plain push was followed meanwhile, so the gap is older than the tip.
+    if (tip.sha !== move.from) return;
+    const id = idOf(move);
+    const wasHeard = tip.heard?.includes(id) === true;
+    if (!wasHeard) await handle(job, move, tip);
+    const lists = wasHeard ? { heard: without(tip.heard, id) } : { found: withLast(tip.found, id) };
+    await saveTip(store.db, repo, gap.ref, { ...tip, ...lists, sha: move.to });
+  }
+}
+
+async function handle(job: PolicyContext, move: Move, tip: Tip): Promise<void> {
+  const { repo, store } = job;
+  const key = `${move.ref} ${idOf(move)} ${tip.at}`;
+  if (classOf(job, move.ref) !== "staging") await judgeMove(job, move, key);
+  else if (move.to !== NO_SHA && !isObserved(job)) await askForPush(job, move, key);
+  await dirty(store, threadsOf(repo, await requestsOn(store.db, repo, move.ref)));
+}
+
+/** The steps of a gap, oldest first. Where they are not known, the gap is one move by nobody. */
+async function movesIn(job: PolicyContext, gap: RefSwap, told?: Move): Promise<Move[]> {
+  if (told && idOf(told) === idOf(gap)) return [told];
+  if (isTag(gap.ref) && gap.from === NO_SHA) return [gap];
+  const log = isTag(gap.ref) ? await unseenSwaps(job, gap.ref) : await listMoves(job.api, job.repo, gap.ref);
+  const steps: Move[] = [];
+  let reached = gap.to;
+  for (const move of log) {
+    if (move.to !== reached) continue;
+    steps.unshift(move);
+    reached = move.from;
+    if (reached === gap.from) return steps;
+  }
+  return isTag(gap.ref) ? [{ ...gap, to: reached }, ...steps] : [gap];
+}
+
+/** GitHub does not say whether `before` is an annotated tag or its commit. The tag is what must be saved. */
+async function oldTip({ api, repo }: PolicyContext, { ref, before }: PushInput, tip: Tip): Promise<string> {
+  if (!isTag(ref) || [before, NO_SHA].includes(tip.sha) || before === NO_SHA) return before;
+  return (await readObject(api, repo, tip.sha))?.commit === before ? tip.sha : before;
+}
+
+async function readTip(db: Db, repo: Repo, ref: string): Promise<Tip> {
+  return (await tipsOf(repo.id).slot(ref).get(db)) ?? UNKNOWN;
+}
+
+function saveTip(db: Db, repo: Repo, ref: string, tip: Tip): Promise<void> {
+  return tipsOf(repo.id)
+    .slot(ref)
+    .set(db, { ...tip, at: Math.max(Date.now(), tip.at + 1) });
+}
+
+function idOf({ from, to }: RefSwap): string {
+  return `${from}..${to}`;
+}
+
+function withLast(ids: string[] | undefined, id: string): string[] {
+  return [...(ids ?? []), id].slice(-MOVES_KEPT);
+}
+
+function without(ids: string[] | undefined, id: string): string[] | undefined {
+  return ids?.toSpliced(ids.indexOf(id), 1);
+}

@@ -1,0 +1,108 @@
+import type { Repo } from "../store/repos.ts";
+import { at } from "./address.ts";
+import type { Api } from "./api.ts";
+import { type Connection, nodesOf } from "./connection.ts";
+import { orAbsent } from "./errors.ts";
+
+export interface CommitLine {
+  sha: string;
+  subject: string;
+  /** A login, or else the name in the commit. */
+  author: string;
+}
+
+export interface CommitRange {
+  total: number;
+  /** At most 100, newest first. */
+  commits: CommitLine[];
+  /** The two sides share no history. */
+  unrelated: boolean;
+}
+
+interface CommitPayload {
+  sha: string;
+  commit: { message: string; author: { name?: string } | null };
+  author: { login?: string } | null;
+}
+
+/** The commits that `head` has and `base` lacks. */
+export async function commitsOnlyIn(api: Api, repo: Repo, head: string, base: string): Promise<CommitRange> {
+  const basehead = `${base}...${head}`;
+  const shared = await orAbsent(api.rest.repos.compareCommitsWithBasehead({ ...at(repo), basehead, per_page: 100 }));
+  if (shared)
+    return { total: shared.data.ahead_by, commits: shared.data.commits.map(lineOf).reverse(), unrelated: false };
+
+  const { data } = await api.rest.repos.listCommits({ ...at(repo), sha: head, per_page: 100 });
+  const { node } = await api.graphql<{ node: { object: { history: { totalCount: number } } } }>(
+    `query Depth($repo: ID!, $sha: GitObjectID!) { node(id: $repo) { ... on Repository {
+      object(oid: $sha) { ... on Commit { history(first: 1) { totalCount } } }
+    } } }`,
+    { repo: repo.nodeId, sha: head },
+  );
+  return { total: node.object.history.totalCount, commits: data.map(lineOf), unrelated: true };
+}
+
+function lineOf({ sha, commit, author }: CommitPayload): CommitLine {
+  const subject = commit.message.slice(0, 200).split("\n")[0] ?? "";
+  return { sha, subject, author: author?.login ?? commit.author?.name?.slice(0, 100) ?? "unknown" };
+}
+
+export interface MergedPull {
+  number: number;
+  head: string;
+  /** The commit that its base was at once it was merged. */
+  mergeCommit?: string;
+  commits: number;
+}
+
+export interface Landing {
+  parents: string[];
+  /** The merged pull requests that hold the commit or made it. */
+  pulls: MergedPull[];
+}
+
+interface LandingNode {
+  parents: Connection<{ oid: string }>;
+  associatedPullRequests: Connection<{
+    number: number;
+    merged: boolean;
+    headRefOid: string;
+    mergeCommit: { oid: string } | null;
+    commits: { totalCount: number };
+  }>;
+}
+
+/** How a commit came to be on a branch. */
+export async function readLanding(api: Api, repo: Repo, sha: string): Promise<Landing> {
+  const { node } = await api.graphql<{ node: { object: LandingNode | null } }>(
+    `query Landing($repo: ID!, $sha: GitObjectID!) { node(id: $repo) { ... on Repository { object(oid: $sha) {
+      ... on Commit {
+        parents(first: 3) { nodes { oid } }
+        associatedPullRequests(first: 50) { nodes { number merged headRefOid mergeCommit { oid } commits { totalCount } } }
+      }
+    } } } }`,
+    { repo: repo.nodeId, sha },
+  );
+  return {
+    parents: nodesOf(node.object?.parents).map(({ oid }) => oid),
+    pulls: nodesOf(node.object?.associatedPullRequests)
+      .filter(({ merged }) => merged)
+      .map(({ number, headRefOid, mergeCommit, commits }) => ({
+        number,
+        head: headRefOid,
+        mergeCommit: mergeCommit?.oid,
+        commits: commits.totalCount,
+      })),
+  };
+}
+
+/** The pull requests from a branch of this repo, newest first. */
+export async function pullsFrom(
+  api: Api,
+  repo: Repo,
+  branch: string,
+  state: "open" | "closed",
+): Promise<{ number: number; head: string; merged: boolean }[]> {
+  const { data } = await api.rest.pulls.list({ ...at(repo), head: `${repo.owner}:${branch}`, state, per_page: 20 });
+  return data.map(({ number, head, merged_at }) => ({ number, head: head.sha, merged: merged_at !== null }));
+}

@@ -1,0 +1,106 @@
+import type { Item } from "../approval/request.ts";
+import { BACKUP_DAYS, DAY_MS, type Loss, REQUEST_DAYS, type RefFacts } from "../gates/refs/facts.ts";
+import { isTag, shortName } from "../gates/refs/names.ts";
+import type { CommitRange } from "../github/ref-history.ts";
+import { NO_SHA } from "../github/refs.ts";
+import { bullets, code, count, list, nameOf, paragraphs, short } from "./text.ts";
+import type { Description, Section } from "./view.ts";
+
+const COMMITS_SHOWN = 20;
+
+/** "branch `x`" or "tag `x`". */
+export function refText(ref: string): string {
+  return `${isTag(ref) ? "tag" : "branch"} ${code(shortName(ref))}`;
+}
+
+export function describeRequest(facts: RefFacts, loss: Loss, createdAt: number): Description {
+  const { requester, backup, swap, findings } = facts;
+  const expiry = new Date(createdAt + REQUEST_DAYS * DAY_MS).toISOString().slice(0, 10);
+  const undo = backup
+    ? `It can be undone for ${BACKUP_DAYS} days.`
+    : "⚠️ **No backup is kept, so it cannot be undone.**";
+  const notes = [
+    `${requester ? `Asked by ${nameOf(requester)}; expires` : "Expires"} on ${expiry}. ${undo}`,
+    loss.lost.unrelated && swap.to !== NO_SHA && "⚠️ **The new commit shares no history with the old one.**",
+    loss.dropsAnnotation && "The tag is annotated now. It would become a plain tag, without its message or signature.",
+    loss.inUse && "⚠️ GitHub closes the open pull requests that come from this branch or go into it.",
+    isTag(swap.ref) && swap.to !== NO_SHA && "A tag that is made or moved can start a release workflow.",
+    ...(findings?.notes ?? []),
+  ];
+  return {
+    title: titleOf(facts),
+    requester,
+    notes: notes.filter((note) => typeof note === "string"),
+    sections: [
+      // What is being purged may be in a commit's message.
+      ...commitSection("Commits lost", loss.lost, { open: true, subjects: backup }),
+      ...commitSection("Commits gained", loss.gained, { open: false, subjects: true }),
+      ...(findings?.sections ?? []),
+    ],
+  };
+}
+
+/** The action itself, then one item for each other action whose approval rules it must meet. */
+export function itemsOf({ kind, swap, findings }: RefFacts, loss: Loss, defaultBranch: string): [Item, ...Item[]] {
+  const { ref, from, to } = swap;
+  const { lost, gained } = loss;
+  if (to === NO_SHA) {
+    const trunk = code(defaultBranch);
+    const cost = lost.total > 0 ? `with **${whose(lost)}** that ${trunk} lacks` : `whose commits are all on ${trunk}`;
+    return [plain(kind, "delete-ref", `deletes ${refText(ref)} at ${code(short(from))}, ${cost}`)];
+  }
+
+  const action =
+    from === NO_SHA ? `makes ${refText(ref)} again at` : `moves ${refText(ref)} from ${code(short(from))} to`;
+  const items: [Item, ...Item[]] = [plain(kind, "force-push", `${action} ${code(short(to))}`)];
+  if (lost.total > 0) items.push(plain("rewrite-history", "rewrite-history", `drops **${whose(lost)}**`));
+  if (isTag(ref) && from !== NO_SHA) {
+    items.push(plain("delete-ref", "delete-ref", `takes the tag off ${code(short(from))}`));
+  }
+  if (findings) {
+    const brings = gained?.total ? `brings ${whose(gained)} into` : "changes";
+    items.push(plain("merge", "merge", `${brings} a long-lived branch, without a pull request`), ...findings.items);
+  }
+  return items;
+}
+
+function plain(id: string, action: Item["action"], text: string): Item {
+  return { id, action, kind: "plain", text };
+}
+
+function titleOf({ kind, swap }: RefFacts): string {
+  const target = code(short(swap.to));
+  switch (kind) {
+    case "force-push":
+      return `force-push ${code(shortName(swap.ref))} to ${target}`;
+    case "move-tag":
+      return `move ${refText(swap.ref)} to ${target}`;
+    case "delete":
+      return `delete ${refText(swap.ref)}`;
+    case "restore":
+      return swap.to === NO_SHA ? `remove ${refText(swap.ref)} again` : `restore ${refText(swap.ref)} to ${target}`;
+  }
+}
+
+/** "3 commits by `a` and `b`". */
+function whose({ total, commits }: CommitRange): string {
+  const authors = [...new Set(commits.map(({ author }) => code(author, 40)))];
+  const maybeMore = commits.length < total ? "at least " : "";
+  return `${count(total, "commit")} by ${maybeMore}${list(authors, 5)}`;
+}
+
+function commitSection(
+  title: string,
+  range: CommitRange | undefined,
+  { open, subjects }: { open: boolean; subjects: boolean },
+): Section[] {
+  if (!range?.total) return [];
+  const lines = range.commits
+    .slice(0, COMMITS_SHOWN)
+    .map(
+      ({ sha, subject, author }) => `${short(sha)} ${subjects ? `${code(subject, 80)} ` : ""}by ${code(author, 40)}`,
+    );
+  const rest = range.total - lines.length;
+  const body = paragraphs(bullets(lines), rest > 0 && `And ${count(rest, "more commit")}.`);
+  return [{ title: `${title} (${range.total.toLocaleString("en")})`, body, open }];
+}
