@@ -25,7 +25,10 @@ export const deployRoutes: Routes = {
     if (action !== "completed") return;
     const open = await openRequests<DeployFacts>(arrival.db, arrival.repo.id, "deploy");
     const threads = open.filter(({ facts }) => facts.runId === run.id).map(({ thread }) => thread);
-    await dirty(arrival, threads.map((thread) => ofRepo("thread", arrival.repo, thread)));
+    await dirty(
+      arrival,
+      threads.map((thread) => ofRepo("thread", arrival.repo, thread)),
+    );
   },
 };
 

@@ -11,7 +11,8 @@ export const ticketRoutes: Routes = {
     const { issue, sender } = payload;
     if (issue.pull_request) return;
     // The repo that an issue moves to hears of it as well, and asks there.
-    if (payload.action === "transferred" && (await findRepo(arrival.db, payload.changes.new_repository.id))?.active) return;
+    if (payload.action === "transferred" && (await findRepo(arrival.db, payload.changes.new_repository.id))?.active)
+      return;
 
     const origin = { kind: "ticket", by: personOf(sender), at: Date.parse(issue.updated_at) } as const;
     for (const edit of editsOf(payload)) {

@@ -12,6 +12,11 @@ export const STEP_TASK = "kotharo:gate";
 /** How the app answers such a deployment. A yes is not `success`, because nothing has been deployed yet. */
 export const STEP_STATES = { asked: "pending", yes: "in_progress", no: "failure" } as const;
 
+export const STOPPED_STATES = ["failure", "error", "inactive"];
+
+/** GitHub fails a job that has waited this long, and a step gets the same. */
+export const LONGEST_WAIT_MS = 30 * 24 * 3600_000;
+
 const LONGEST_DESCRIPTION = 140;
 
 type Client = Pick<Api, "rest">;
@@ -156,7 +161,10 @@ export async function listPastDeployments(api: Api, repo: Repo, environment: str
 /** Whether the app is one of an environment's protection rules. A plan without such rules answers 403, 404 or 422. */
 export async function guardsEnvironment(api: Api, repo: Repo, environment: string, appId: number): Promise<boolean> {
   try {
-    const { data } = await api.rest.repos.getAllDeploymentProtectionRules({ ...at(repo), environment_name: environment });
+    const { data } = await api.rest.repos.getAllDeploymentProtectionRules({
+      ...at(repo),
+      environment_name: environment,
+    });
     return (data.custom_deployment_protection_rules ?? []).some(({ app, enabled }) => enabled && app.id === appId);
   } catch (error) {
     if ([403, 404, 422].includes(statusOf(error) ?? 0)) return false;

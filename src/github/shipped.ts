@@ -44,10 +44,16 @@ export interface PullLabels {
 export async function readShipped(api: Api, repo: Repo, base: string | undefined, head: string): Promise<Shipped> {
   const { repos } = api.rest;
   // Without paging, GitHub gives up to 250 commits.
-  const compared = base && (await orAbsent(repos.compareCommitsWithBasehead({ ...at(repo), basehead: `${base}...${head}` })));
+  const compared =
+    base && (await orAbsent(repos.compareCommitsWithBasehead({ ...at(repo), basehead: `${base}...${head}` })));
   if (compared) {
     const { commits, ahead_by, behind_by } = compared.data;
-    return { commits: commits.map(commitOf).reverse(), ahead: ahead_by, behind: behind_by, cutOff: commits.length < ahead_by };
+    return {
+      commits: commits.map(commitOf).reverse(),
+      ahead: ahead_by,
+      behind: behind_by,
+      cutOff: commits.length < ahead_by,
+    };
   }
   const { data } = await repos.listCommits({ ...at(repo), sha: head, per_page: COMMITS_PER_QUERY });
   return { commits: data.map(commitOf), behind: 0, cutOff: data.length === COMMITS_PER_QUERY };

@@ -30,7 +30,12 @@ export async function readTicket(api: Api, repo: Repo, number: number): Promise<
 }
 
 /** False when GitHub will not have it, as with a milestone since deleted or someone who has left. */
-export async function editTicket(api: Api, repo: Repo, number: number, { field, from, to }: TicketEdit): Promise<boolean> {
+export async function editTicket(
+  api: Api,
+  repo: Repo,
+  number: number,
+  { field, from, to }: TicketEdit,
+): Promise<boolean> {
   const { issues } = api.rest;
   const issue = { ...at(repo), issue_number: number };
   try {

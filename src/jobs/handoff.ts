@@ -33,7 +33,10 @@ export async function runHandoff(job: RepoContext<"handoff">): Promise<void> {
         await kept.set(session.db, [...((await kept.get(session.db)) ?? []), line].slice(-LINES_KEPT));
       }
     }
-    await dirty(session, lines.flatMap(({ thread }) => (thread ? [ofRepo("thread", repo, thread)] : [])));
+    await dirty(
+      session,
+      lines.flatMap(({ thread }) => (thread ? [ofRepo("thread", repo, thread)] : [])),
+    );
     await markHandled(session.db, inputs);
   });
 }
@@ -48,11 +51,15 @@ async function append({ api, repo }: RepoContext, lines: Line[]): Promise<void> 
     const path = handoffPath(ticket);
     const text = (tip && (await readLongFile(api, repo, tip, path))) || `# Handoff: ${ticket}\n\n`;
     const present = new Set(text.split(/\r?\n/));
-    const missing = lines.filter((one) => one.ticket === ticket && !present.has(one.line)).map(({ line }) => `${line}\n`);
+    const missing = lines
+      .filter((one) => one.ticket === ticket && !present.has(one.line))
+      .map(({ line }) => `${line}\n`);
     if (missing.length > 0) files[path] = `${text}${text.endsWith("\n") ? "" : "\n"}${missing.join("")}`;
     added += missing.length;
   }
   if (added === 0) return;
   const message = `Log ${count(added, "action")} that ran unasked`;
-  await swapRefs(api, repo, [{ ref, from: tip ?? NO_SHA, to: await createCommit(api, repo, { parent: tip, message, files }) }]);
+  await swapRefs(api, repo, [
+    { ref, from: tip ?? NO_SHA, to: await createCommit(api, repo, { parent: tip, message, files }) },
+  ]);
 }

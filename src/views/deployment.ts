@@ -13,7 +13,11 @@ export const ENDINGS = {
   released: { state: "done", label: "Released", text: "The deployment got its yes. Any other needs one of its own." },
   cancelled: { state: "closed", label: "Cancelled", text: `The deployment no longer waits. ${AGAIN}` },
   expired: { state: "closed", label: "Expired", text: `It got no yes within 30 days. ${AGAIN}` },
-  bypassed: { state: "closed", label: "Not held", text: "GitHub reports that it went ahead without this request's yes." },
+  bypassed: {
+    state: "closed",
+    label: "Not held",
+    text: "GitHub reports that it went ahead without this request's yes.",
+  },
   denied: (denial: Answer): Ending => ({
     state: "closed",
     label: "Denied",
@@ -33,13 +37,20 @@ export function standingIssue(environment: string): { title: string; body: strin
 }
 
 /** Says why this environment asks. */
-export function deployItemText({ sha, environment }: Deployment, kind: Sourced<EnvironmentClass>, policy: Policy): string {
+export function deployItemText(
+  { sha, environment }: Deployment,
+  kind: Sourced<EnvironmentClass>,
+  policy: Policy,
+): string {
   const unasked = policy.unasked["deploy-dev"];
-  const from = ({ origin }: Sourced<unknown>): string => (origin.layer === "default" ? "" : ` (${code(originText(origin))})`);
+  const from = ({ origin }: Sourced<unknown>): string =>
+    origin.layer === "default" ? "" : ` (${code(originText(origin))})`;
   const why = {
     production: `Production always asks${from(kind)}`,
     shared: `A shared environment always asks${from(kind)}`,
-    dev: unasked.value ? "It would run unasked, but a risk gate held it" : `The policy has deploys to dev ask${from(unasked)}`,
+    dev: unasked.value
+      ? "It would run unasked, but a risk gate held it"
+      : `The policy has deploys to dev ask${from(unasked)}`,
   }[kind.value];
   return `Deploy ${code(short(sha))} to ${code(environment)}, once. ${why}`;
 }
@@ -85,7 +96,9 @@ function rangeSections({ base, ahead, commits, pulls, cutOff }: Range, sha: stri
       : base === sha
         ? "Nothing: this is the commit of the last success."
         : `[${count(ahead, "commit")}](${repoUrl}/compare/${base}...${sha}) since ${code(short(base))}, the last success.`;
-  const merged = pulls.filter(({ state }) => state !== "closed").map(({ number, title }) => `#${number} ${code(title, 100)}`);
+  const merged = pulls
+    .filter(({ state }) => state !== "closed")
+    .map(({ number, title }) => `#${number} ${code(title, 100)}`);
   const body = paragraphs(
     summary,
     ahead !== undefined && bullets(merged, 10),

@@ -87,8 +87,12 @@ function descriptionSection(changes: Change[]): Section[] {
   if (edits.length === 0) return [];
   const [before, after] = [edits[0]?.before, edits.at(-1)?.after].map((text) => new Set(text?.split(/\r?\n/)));
   const only = (sign: string, these?: Set<string>, those?: Set<string>): string[] => {
-    const lines = [...(these ?? [])].filter((line) => line.trim() && !those?.has(line)).map((line) => `${sign} ${line}`);
-    return lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES), `… ${count(lines.length - MOST_LINES, "more line")}`] : lines;
+    const lines = [...(these ?? [])]
+      .filter((line) => line.trim() && !those?.has(line))
+      .map((line) => `${sign} ${line}`);
+    return lines.length > MOST_LINES
+      ? [...lines.slice(0, MOST_LINES), `… ${count(lines.length - MOST_LINES, "more line")}`]
+      : lines;
   };
   const lines = [...only("-", before, after), ...only("+", after, before)];
   return lines.length > 0 ? [{ title: "Lines of the description that changed", body: codeBlock(lines) }] : [];

@@ -30,16 +30,25 @@ export function currentBranch({ root, isRepo }: Project): string | undefined {
   return isRepo ? git(root, ["branch", "--show-current"])?.trim() : undefined;
 }
 
-/** The account that owns the repo's `origin`. */
-export function remoteOwner({ root, isRepo }: Project): string | undefined {
+export function headCommit({ root, isRepo }: Project): string | undefined {
+  return isRepo ? git(root, ["rev-parse", "--verify", "--quiet", "HEAD"], /^$/)?.trim() : undefined;
+}
+
+/** The repo's `origin`, as `owner/name`. */
+export function remoteRepo({ root, isRepo }: Project): string | undefined {
   const url = isRepo ? git(root, ["remote", "get-url", "origin"], /No such remote/) : undefined;
-  return /^(?:(?:https?|ssh|git):\/\/[^/]+\/|[^/:]{2,}:\/?)([\w-]+)\/[^/]+\/?$/.exec(url?.trim() ?? "")?.[1];
+  return /^(?:(?:https?|ssh|git):\/\/[^/]+\/|[^/:]{2,}:\/?)([\w-]+\/[^/]+?)(?:\.git)?\/?$/.exec(url?.trim() ?? "")?.[1];
+}
+
+/** The account that owns the repo's `origin`. */
+export function remoteOwner(project: Project): string | undefined {
+  return remoteRepo(project)?.split("/")[0];
 }
 
 /** The settings files at `HEAD`, by path. */
 export function committedFiles({ root, isRepo }: Project): Map<string, FileContent> {
   const paths = REPO_FILES.map(({ path }) => path);
-  const hasCommit = isRepo && git(root, ["rev-parse", "--verify", "--quiet", "HEAD"], /^$/);
+  const hasCommit = headCommit({ root, isRepo });
   const listing = hasCommit ? git(root, ["ls-tree", "--long", "-t", "HEAD", "--", ".claude", ...paths]) : "";
   const entries = (listing ?? "").split("\n").map((line) => line.split(/\s+/));
 

@@ -36,12 +36,24 @@ export async function askOrPass(job: PolicyContext, held: Held): Promise<Request
 
   const thread = pull?.number ?? (await environmentIssue(job, deployment.environment));
   if (thread === undefined) {
-    await tell(job, held, "no", "Kotharo has nowhere to ask for a yes. Switch issues on in the repo's settings, then deploy again.");
+    await tell(
+      job,
+      held,
+      "no",
+      "Kotharo has nowhere to ask for a yes. Switch issues on in the repo's settings, then deploy again.",
+    );
     return undefined;
   }
   const facts: DeployFacts = { deployment, runId, pull, range, risks };
   return store.transaction(async (session) => {
-    const draft = { repoId: repo.id, thread, key: String(deployment.id), sha: deployment.sha, facts, createdAt: api.now() };
+    const draft = {
+      repoId: repo.id,
+      thread,
+      key: String(deployment.id),
+      sha: deployment.sha,
+      facts,
+      createdAt: api.now(),
+    };
     const request = await addRequest(session.db, { ...draft, gate: "deploy" });
     await dirty(session, [ofRepo("thread", repo, thread)]);
     return request;

@@ -29,7 +29,12 @@ export const deployGate: Gate<DeployFacts> = {
     const migration = await readMigration(job, request.facts, range);
     const kind = environmentClass(job.policy, deployment.environment);
     const items: Item[] = [
-      { id: "deploy", action: actionOf(job.policy, deployment), kind: "plain", text: deployItemText(deployment, kind, job.policy) },
+      {
+        id: "deploy",
+        action: actionOf(job.policy, deployment),
+        kind: "plain",
+        text: deployItemText(deployment, kind, job.policy),
+      },
       ...(migration?.item ? [migration.item] : []),
       ...(await openRiskItems(job, request.thread, risks)),
     ];
@@ -93,7 +98,10 @@ async function readMigration(job: ThreadJob, known: DeployFacts, range: Range): 
   if (environmentClass(job.policy, environment).value === "dev" || range.base === sha) return { policy };
 
   if (!range.base || range.ahead === undefined || range.behind > 0) {
-    return { policy, item: { id: "run-migration", action: "run-migration", kind: "plain", text: assumedMigration(range) } };
+    return {
+      policy,
+      item: { id: "run-migration", action: "run-migration", kind: "plain", text: assumedMigration(range) },
+    };
   }
   const { items } = await readFindings(job, range.base, sha);
   return { policy, item: items.find(({ action }) => action === "run-migration") };

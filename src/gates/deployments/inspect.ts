@@ -21,8 +21,8 @@ export async function inspect(job: PolicyContext, sighting: Sighting): Promise<S
   if (own && isOpen(own.state) && !progress.waiting) await dirty(job.store, [ofRepo("thread", job.repo, own.thread)]);
 
   const succeeded = progress.succeeded || sighting.succeeded === true;
-  if (await judgeRun(job, sighting, { ...progress, succeeded }, requests)) return progress.waiting ? rest(sighting) : undefined;
-  if (!progress.waiting) return progress.ended || deployment.step ? undefined : rest(sighting);
+  const ran = await judgeRun(job, sighting, { ...progress, succeeded }, requests);
+  if (!progress.waiting) return ran || progress.ended || deployment.step ? undefined : rest(sighting);
 
   const runId = sighting.runId ?? (await lostRun(job, sighting, progress));
   if (runId === undefined && !deployment.step) return rest(sighting);
@@ -48,7 +48,11 @@ function rest(sighting: Sighting): Sighting {
 }
 
 /** The run of a deployment that waits for this app, when the webhook that would have said so never came. */
-async function lostRun(job: PolicyContext, { deployment, swept }: Sighting, { heldRunId }: Progress): Promise<number | undefined> {
+async function lostRun(
+  job: PolicyContext,
+  { deployment, swept }: Sighting,
+  { heldRunId }: Progress,
+): Promise<number | undefined> {
   if (!swept || heldRunId === undefined) return undefined;
   return (await guardsEnvironment(job.api, job.repo, deployment.environment, job.config.appId)) ? heldRunId : undefined;
 }

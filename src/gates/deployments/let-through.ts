@@ -37,15 +37,28 @@ export async function recordException(job: PolicyContext, deployment: Deployment
 }
 
 /** The ledger entry and the handoff line are stored together, so each is there once. */
-export async function recordUnasked(job: PolicyContext, deployment: Deployment, pull: CommitPull | undefined): Promise<void> {
+export async function recordUnasked(
+  job: PolicyContext,
+  deployment: Deployment,
+  pull: CommitPull | undefined,
+): Promise<void> {
   const { id, sha, environment, ref, by } = deployment;
   const why = `${code(originText(job.policy.unasked["deploy-dev"].origin))} lets it run unasked`;
   const ticket = ticketKeyOf({ branch: pull?.branch ?? ref, title: pull?.title, pull: pull?.number });
   // The id comes first because it tells two lines apart, and a long one is cut at its end.
-  const line = handoffLine(job.api.now(), "deploy-dev", `deployment ${id} of ${short(sha)} to ${environment}, by ${by.login}`);
+  const line = handoffLine(
+    job.api.now(),
+    "deploy-dev",
+    `deployment ${id} of ${short(sha)} to ${environment}, by ${by.login}`,
+  );
   await job.store.transaction(async (session) => {
     if (!(await recordPass(job, session.db, deployment, "unasked", why, pull?.number))) return;
-    await send(session, ofRepo("handoff", job.repo), `deploy:${id}`, { kind: "line", ticket, line, thread: pull?.number });
+    await send(session, ofRepo("handoff", job.repo), `deploy:${id}`, {
+      kind: "line",
+      ticket,
+      line,
+      thread: pull?.number,
+    });
   });
 }
 

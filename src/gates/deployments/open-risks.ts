@@ -14,9 +14,18 @@ export interface Home {
 }
 
 /** The risk gates of a deployment's own thread and of the pull requests that it brings, released or not. */
-export async function findRisks(job: RepoContext, home: Home, range: Range, seen: ThreadRisk[] = []): Promise<ThreadRisk[]> {
+export async function findRisks(
+  job: RepoContext,
+  home: Home,
+  range: Range,
+  seen: ThreadRisk[] = [],
+): Promise<ThreadRisk[]> {
   const pulls = [...(home.pull ? [home.pull] : []), ...range.pulls];
-  const threads = [home.thread ?? [], pulls.map(({ number }) => number), range.cutOff ? await mergedWithRisks(job) : []].flat();
+  const threads = [
+    home.thread ?? [],
+    pulls.map(({ number }) => number),
+    range.cutOff ? await mergedWithRisks(job) : [],
+  ].flat();
   const found = [...seen];
   for (const thread of new Set(threads)) {
     found.push(...(await risksOf(job.store.db, job.repo.id, thread)).map((risk) => ({ ...risk, thread })));
@@ -30,7 +39,11 @@ export async function findRisks(job: RepoContext, home: Home, range: Range, seen
 }
 
 /** One item for each name among the gates that are still open. */
-export async function openRiskItems(job: RepoContext, thread: number | undefined, risks: ThreadRisk[]): Promise<Item[]> {
+export async function openRiskItems(
+  job: RepoContext,
+  thread: number | undefined,
+  risks: ThreadRisk[],
+): Promise<Item[]> {
   const texts = new Map<string, string[]>();
   for (const risk of risks) {
     if (await isReleased(job, risk)) continue;

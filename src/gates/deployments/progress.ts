@@ -1,12 +1,15 @@
-import { type DeploymentStatus, isFromApp, listStatuses, postStatus, STEP_STATES } from "../../github/deployments.ts";
+import {
+  type DeploymentStatus,
+  isFromApp,
+  LONGEST_WAIT_MS,
+  listStatuses,
+  postStatus,
+  STEP_STATES,
+  STOPPED_STATES,
+} from "../../github/deployments.ts";
 import { readRun, reviewRun, runIdOf } from "../../github/runs.ts";
 import type { RepoContext } from "../../jobs/context.ts";
 import type { Held } from "./facts.ts";
-
-/** GitHub fails a job that has waited this long, and a step gets the same. */
-export const LONGEST_WAIT_MS = 30 * 24 * 3600_000;
-
-const ENDS = ["success", "failure", "error", "inactive"];
 
 /** How far a deployment has got. */
 export interface Progress {
@@ -34,14 +37,15 @@ export async function readProgress(job: RepoContext, { deployment, runId }: Held
   ]);
   const ours = (statuses ?? []).filter((status) => isFromApp(status, app.slug));
   const theirs = (statuses ?? []).filter((status) => !isFromApp(status, app.slug));
-  const has = (some: DeploymentStatus[], ...states: string[]): boolean => some.some(({ state }) => states.includes(state));
+  const has = (some: DeploymentStatus[], ...states: string[]): boolean =>
+    some.some(({ state }) => states.includes(state));
 
   const held = theirs.find(({ state }) => state === "waiting");
   const started = has(theirs, "in_progress", "success");
   const released = deployment.step ? has(ours, STEP_STATES.yes) : started || (!!held && theirs[0]?.state === "queued");
   // A review names only the run, so a deployment of an earlier attempt must never be answered.
   const runOver = runId !== undefined && (!run || run.completed || (run.restartedAt ?? 0) > deployment.createdAt);
-  const stopped = deployment.step ? has(statuses ?? [], "failure", "error", "inactive") : has(theirs, ...ENDS);
+  const stopped = deployment.step ? has(statuses ?? [], ...STOPPED_STATES) : has(theirs, "success", ...STOPPED_STATES);
   const expired = api.now() - deployment.createdAt > LONGEST_WAIT_MS;
   const ended = !statuses || stopped || runOver || expired;
   return {
@@ -69,5 +73,9 @@ export async function tell(
     return true;
   }
   const state = ({ asked: undefined, yes: "approved", no: "rejected" } as const)[says];
-  return reviewRun(api, repo, runId, { environment: deployment.environment, state, comment: url ? `${text} ${url}` : text });
+  return reviewRun(api, repo, runId, {
+    environment: deployment.environment,
+    state,
+    comment: url ? `${text} ${url}` : text,
+  });
 }

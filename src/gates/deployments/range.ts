@@ -1,4 +1,10 @@
-import { type Deployment, listPastDeployments, type PastDeployment } from "../../github/deployments.ts";
+import {
+  type Deployment,
+  listPastDeployments,
+  type PastDeployment,
+  STEP_STATES,
+  STOPPED_STATES,
+} from "../../github/deployments.ts";
 import { pullsOfCommits, readShipped } from "../../github/shipped.ts";
 import type { RepoContext } from "../../jobs/context.ts";
 import { requestByKey } from "../../store/requests.ts";
@@ -10,7 +16,11 @@ export async function readRange(job: RepoContext, deployment: Deployment, known?
   const base = await lastSuccess(job, deployment);
   if (known && known.base === base) return known;
   const shipped = await readShipped(job.api, job.repo, base, deployment.sha);
-  const { pulls, cutOff } = await pullsOfCommits(job.api, job.repo, shipped.commits.map(({ sha }) => sha));
+  const { pulls, cutOff } = await pullsOfCommits(
+    job.api,
+    job.repo,
+    shipped.commits.map(({ sha }) => sha),
+  );
   return { ...shipped, base, pulls, cutOff: shipped.cutOff || cutOff };
 }
 
@@ -32,5 +42,5 @@ async function lastSuccess(job: RepoContext, deployment: Deployment): Promise<st
 // The step ends at its yes, so unless someone reports a failure there is no more to know.
 function wentWell({ step, states }: PastDeployment): boolean {
   if (!step) return states.includes("success");
-  return states.includes("in_progress") && !states.includes("failure") && !states.includes("error");
+  return states.includes(STEP_STATES.yes) && !states.some((state) => STOPPED_STATES.includes(state));
 }

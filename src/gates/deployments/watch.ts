@@ -1,11 +1,10 @@
-import { listDeployments } from "../../github/deployments.ts";
+import { LONGEST_WAIT_MS, listDeployments } from "../../github/deployments.ts";
 import { eachApart, type RepoContext } from "../../jobs/context.ts";
 import { readPolicy } from "../../jobs/policy.ts";
 import { dirty, ofRepo } from "../../jobs/subjects.ts";
 import { markHandled } from "../../store/inputs.ts";
 import { environmentSlot, type Sighting, type Watch, watchSlot } from "./facts.ts";
 import { inspect } from "./inspect.ts";
-import { LONGEST_WAIT_MS } from "./progress.ts";
 
 /** GitHub's times are whole seconds, so a young deployment can change without its `updated_at` doing so. */
 const YOUNG_MS = 10 * 60_000;
@@ -42,7 +41,8 @@ async function gather(job: RepoContext<"deploys">, known: Watch | undefined): Pr
   const listed = sweep ? await listDeployments(job.api, job.repo, known?.cursor) : [];
   const ids = listed.map(({ id }) => id);
   // What a webhook tells of is from the app's time, even when it comes before the first sweep.
-  const baseline = known?.baseline ?? told.reduce((id, { deployment }) => Math.min(id, deployment.id - 1), highest(ids));
+  const baseline =
+    known?.baseline ?? told.reduce((id, { deployment }) => Math.min(id, deployment.id - 1), highest(ids));
   const cursor = known?.cursor ?? baseline;
 
   const sightings = byId(known?.sightings ?? []);

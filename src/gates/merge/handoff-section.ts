@@ -37,7 +37,11 @@ export async function handoffSection(job: ThreadJob, pull: Pull, findings: Findi
   };
 }
 
-async function addedLines({ api, repo, store }: ThreadJob, pull: Pull, { handoffFiles, from }: Findings): Promise<string[]> {
+async function addedLines(
+  { api, repo, store }: ThreadJob,
+  pull: Pull,
+  { handoffFiles, from }: Findings,
+): Promise<string[]> {
   const files = handoffFiles.filter(({ status }) => status !== "removed").slice(0, MOST_FILES);
   if (files.length === 0) return [];
   const kept = repoSlot<{ change: string; lines: string[] }>(repo.id, `handoff:added:${pull.number}`);
@@ -45,14 +49,25 @@ async function addedLines({ api, repo, store }: ThreadJob, pull: Pull, { handoff
   const known = await kept.get(store.db);
   if (known?.change === change) return known.lines;
 
-  const earlier = files.filter(({ status }) => status !== "added").map(({ path, previousPath }) => previousPath ?? path);
+  const earlier = files
+    .filter(({ status }) => status !== "added")
+    .map(({ path, previousPath }) => previousPath ?? path);
   const read = async (sha: string, paths: string[]): Promise<string[]> =>
     [...(await readFiles(api, repo, sha, paths)).values()].flatMap((file) =>
       file.kind === "text" ? file.text.split("\n").map((line) => line.trim()) : [],
     );
-  const [after, before] = await Promise.all([read(pull.head, files.map(({ path }) => path)), from ? read(from, earlier) : []]);
+  const [after, before] = await Promise.all([
+    read(
+      pull.head,
+      files.map(({ path }) => path),
+    ),
+    from ? read(from, earlier) : [],
+  ]);
   const old = new Set(before);
-  const lines = after.filter((line) => line !== "" && !old.has(line)).slice(-MOST_LINES).map((line) => line.slice(0, 600));
+  const lines = after
+    .filter((line) => line !== "" && !old.has(line))
+    .slice(-MOST_LINES)
+    .map((line) => line.slice(0, 600));
   await kept.set(store.db, { change, lines });
   return lines;
 }

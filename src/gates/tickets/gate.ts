@@ -31,7 +31,10 @@ export const ticketGate: Gate<TicketFacts> = {
     const { api, repo } = job;
     const ticket = await readTicket(api, repo, request.thread);
     // A change that came after the card was read gets a request of its own, and until then is left alone.
-    const changes = (await changesOf(job)).map((change) => ({ ...change, agent: change.agent && change.seq <= request.facts.upTo }));
+    const changes = (await changesOf(job)).map((change) => ({
+      ...change,
+      agent: change.agent && change.seq <= request.facts.upTo,
+    }));
     const undos: Undo[] = [];
     for (const undo of planUndo(changes, ticket)) {
       const done = !undo.edit || (await editTicket(api, repo, request.thread, undo.edit));

@@ -58,7 +58,9 @@ async function keep(job: PolicyContext<"ticket">, session: Session, seen: Seen[]
   let lastSeq = history?.lastSeq ?? 0;
   const all = [...(history?.changes ?? []), ...seen.map((change) => ({ ...change, seq: ++lastSeq }))];
   const lastOfOthers = new Map(all.filter(({ agent }) => !agent).map((change) => [subjectOf(change), change]));
-  const changes = all.filter((change) => (change.agent ? change.seq > answered : lastOfOthers.get(subjectOf(change)) === change));
+  const changes = all.filter((change) =>
+    change.agent ? change.seq > answered : lastOfOthers.get(subjectOf(change)) === change,
+  );
   const first = changes.find(({ agent }) => agent);
   if (!first) return kept.set(db, { lastSeq, changes: [] });
 
