@@ -1,18 +1,36 @@
 import type { Person } from "../approval/person.ts";
 import type { Attempt } from "../approval/request.ts";
+import type { Typed } from "../commands/parse.ts";
+import type { Risk } from "../gates/risks.ts";
 import type { Deployment } from "../github/deployments.ts";
 import type { Review } from "../github/thread.ts";
 import { addInput } from "../store/inputs.ts";
 import type { Priority, Session } from "../store/store.ts";
 
-export interface CommentInput {
-  kind: "comment";
-  id: number;
-  nodeId: string;
-  by: Person;
-  viaApp: boolean;
-  body: string;
-  at: number;
+/** One command of a comment, or why the comment's commands were not read. */
+export interface CommandInput {
+  kind: "command";
+  /** The comment's id, then the command's place in it. */
+  order: [number, number];
+  attempt: Attempt;
+  typed: Typed | { why: string };
+}
+
+export interface ReviewInput {
+  kind: "review";
+  review: Review;
+  /** It was read from GitHub, not told by its webhook. */
+  found?: boolean;
+}
+
+export interface PullInput {
+  kind: "pull";
+  head: string;
+  base: string;
+  stacked: boolean;
+  /** For a push: who made it, and the head that it replaced. */
+  pusher?: number;
+  earlier?: string;
 }
 
 /** A press of a check's button, or an answer from the web page. */
@@ -79,11 +97,13 @@ export interface Inputs {
   ticket: TicketInput;
   /** One issue or pull request, with every request that lives in it. */
   thread:
-    | CommentInput
+    | CommandInput
     | ClickInput
-    | { kind: "review"; review: Review; found?: boolean }
-    | { kind: "pull"; head: string; base: string; stacked: boolean; pusher?: number }
-    | { kind: "label"; name: string }
+    | ReviewInput
+    | PullInput
+    | { kind: "risk"; risk: Risk }
+    | { kind: "activity" }
+    | { kind: "group" }
     | { kind: "backfill" }
     | { kind: "recheck" }
     | { kind: "reply"; body: string };

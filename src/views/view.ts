@@ -39,5 +39,7 @@ export interface View extends Description {
   blocker?: string;
   level: Policy["level"];
   policy: string;
+  /** It has no card yet. */
+  quiet?: boolean;
   ending?: Ending;
 }

@@ -98,7 +98,7 @@ export async function sayNo(
 }
 
 /** Takes back a person's own answers. An admin who names someone, or has none of their own, lifts denials instead. */
-export async function revoke(
+export async function takeBack(
   job: ThreadJob,
   attempt: Attempt,
   requests: Live[],
@@ -139,7 +139,7 @@ async function whyNotAPerson(job: ThreadJob, { by, viaApp }: Attempt): Promise<s
 }
 
 /** Says why an answer does not count and what would, and keeps it so that the request's page can show it. */
-function refuse(
+export function refuse(
   job: ThreadJob,
   attempt: Attempt,
   what: "yes" | "denial" | "revoke",

@@ -6,8 +6,9 @@ import type { Answer, Question } from "../../approval/request.ts";
 import { ruleKey, rulesOf } from "../../approval/rules.ts";
 import type { ApprovalRule } from "../../policy/policy.ts";
 import { fullName } from "../../store/repos.ts";
+import type { Request } from "../../store/requests.ts";
 import { problemLine } from "../../views/settings.ts";
-import { count } from "../../views/text.ts";
+import { code, count } from "../../views/text.ts";
 import type { View } from "../../views/view.ts";
 import type { Live, ThreadJob } from "./job.ts";
 
@@ -52,6 +53,7 @@ export function viewOf(job: ThreadJob, { request, reading, facts }: Live): View 
     blocker: question.blocker,
     level: job.policy.level,
     policy: job.policy.digest,
+    quiet: reading.quiet,
   };
 }
 
@@ -74,4 +76,21 @@ function policyNotes({ policy, profileNote }: ThreadJob): string[] {
       "Until a pull request repairs it, a broken file's last valid version is in force. Without one, the level is guided and only admins can approve.",
     profileNote,
   ].filter((text) => typeof text === "string");
+}
+
+/** For a request that ended before it was ever read. */
+export function blankView(job: ThreadJob, { id }: Request): View {
+  return {
+    title: `request ${code(id)}`,
+    notes: [],
+    sections: [],
+    requestId: id,
+    url: requestUrl(job, id),
+    handle: id,
+    token: "",
+    verdict: { state: "waiting", items: [], answers: [] },
+    involved: [],
+    level: job.policy.level,
+    policy: job.policy.digest,
+  };
 }

@@ -10,7 +10,7 @@ import type { Db } from "../../store/store.ts";
 import { code, nameOf, short } from "../../views/text.ts";
 import { note } from "../context.ts";
 import type { Live, ThreadJob } from "./job.ts";
-import { caseOf, rulesAsked } from "./judge.ts";
+import { rulesAsked } from "./judge.ts";
 
 /** Stores an answer, or a change to one, with its entry in the ledger. */
 export async function keepAnswer(
@@ -47,8 +47,6 @@ export function withdraw(
 
 /** Brings a request's answers up to date with GitHub, and judges it again. */
 export async function reviewAnswers(job: ThreadJob, live: Live): Promise<void> {
-  const { question } = live.reading;
-  live.facts = await caseOf(job, question, live.answers);
   const reviewed: Answer[] = [];
   for (const answer of live.answers) reviewed.push(answer.withdrawn ? answer : await reviewAnswer(job, live, answer));
   live.answers = reviewed;

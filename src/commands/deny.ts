@@ -1,0 +1,14 @@
+import { sayNo } from "../jobs/thread/answer.ts";
+import type { Command } from "./command.ts";
+import { namedRequests } from "./named.ts";
+
+export const deny: Command = {
+  name: "deny",
+  who: "approvers",
+  usage: [{ syntax: "deny [sha or id] [reason]", does: "Says no to one request, or to all in the thread", who: "approvers" }],
+
+  run(job, said) {
+    const { requests, others } = namedRequests(job, said);
+    return sayNo(job, said.attempt, requests, others.join(" ") || undefined);
+  },
+};

@@ -1,0 +1,34 @@
+import { addRisks, risksOf } from "../gates/risks.ts";
+import { note } from "../jobs/context.ts";
+import { code, nameOf } from "../views/text.ts";
+import type { Command } from "./command.ts";
+
+const MOST_HOLDS = 20;
+
+export const hold: Command = {
+  name: "hold",
+  who: "writers",
+  usage: [{ syntax: "hold <reason>", does: "Adds a risk gate, which holds merges and deploys until it is approved by name", who: "writers" }],
+
+  async run(job, { attempt, rest }) {
+    const { repo, thread } = job;
+    if (!thread.pull && !job.live.some(({ request }) => request.gate === "deploy")) {
+      return { reply: "🚫 There is no merge or deploy to hold here. To hold a ticket's pull requests, give it a label such as `risk:billing`." };
+    }
+    const holds = (await risksOf(job.store.db, repo.id, thread.number)).filter(({ id }) => id.startsWith("hold"));
+    if (thread.pull && holds.length >= MOST_HOLDS) {
+      return { reply: `🚫 A pull request can have at most ${MOST_HOLDS} holds. Use \`/kotharo deny\` to stop it.` };
+    }
+
+    const id = holds.length === 0 ? "hold" : `hold-${holds.length + 1}`;
+    const text = `${nameOf(attempt.by)} put it on hold${rest ? `: ${code(rest)}` : ""}`;
+    return {
+      rereads: true,
+      reply: `✋ ${text}. Only ${code(`/kotharo approve ${id}`)} releases it.`,
+      async write({ db }) {
+        await addRisks(db, repo.id, thread.number, [{ id, text }]);
+        await note(job, db, { event: "held", thread: thread.number, action: "pass-risk-gate", actor: attempt.by, sha: thread.pull?.head, detail: `${text}.` });
+      },
+    };
+  },
+};

@@ -1,0 +1,72 @@
+import type { Nodes } from "mdast";
+import { fromMarkdown } from "mdast-util-from-markdown";
+
+export interface Typed {
+  /** In lower case. Empty for `/kotharo` alone. */
+  name: string;
+  /** What follows the name. */
+  rest: string;
+}
+
+/** A comment's commands, or why none of them was read. */
+export type Parsed = Typed[] | { why: string };
+
+export const MOST_COMMANDS = 10;
+const MOST_CHARACTERS = 16_000;
+const MOST_LINES = 500;
+const DEEPEST_NESTING = 20;
+
+const COMMAND = /^[^\S\n]*(\/kotharo)(?=$|[\s:]):?[^\S\n]*(\S*)(.*)$/gim;
+const TOO_DEEP = new RegExp(`^(?:[ \\t]*(?:>|[-+*][ \\t]|\\d{1,9}[.)][ \\t])){${DEEPEST_NESTING + 1}}`, "m");
+const HTML_QUOTING = /<!--|-->|<(\/?)(?:blockquote|code|pre|q|samp|kbd|tt)(?=[\s>])/gi;
+const QUOTING = new Set(["blockquote", "code", "definition", "html", "inlineCode"]);
+
+// Emphasis and links hide no command, and are where Markdown parsers take quadratic time.
+const OPTIONS = { extensions: [{ disable: { null: ["attention", "labelStartImage", "labelStartLink", "labelEnd"] } }] };
+
+/** The commands that start a line outside code, quotes and HTML. */
+export function parseCommands(body: string): Parsed {
+  const whole = body.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n").replace(/[\u2028\u2029]/g, " ");
+  const lines = [...whole.matchAll(COMMAND)];
+  const last = lines.at(-1);
+  if (!last) return [];
+
+  // Nothing after the last command's paragraph can change what it is, so a long quoted email costs nothing.
+  const paragraphEnd = whole.slice(last.index).search(/\n[ \t]*\n/);
+  const text = paragraphEnd < 0 ? whole : whole.slice(0, last.index + paragraphEnd);
+  if (text.length > MOST_CHARACTERS || text.split("\n").length > MOST_LINES) {
+    return { why: `a command has to be in the first ${MOST_LINES} lines and ${MOST_CHARACTERS.toLocaleString("en")} characters` };
+  }
+  if (TOO_DEEP.test(text)) return { why: `it nests quotes or lists more than ${DEEPEST_NESTING} deep` };
+
+  const quoted = quotedRanges(fromMarkdown(text, OPTIONS));
+  const commands = lines
+    .filter((line) => {
+      const slash = line.index + line[0].indexOf("/");
+      return !quoted.some(([start, end]) => start <= slash && slash < end);
+    })
+    .map(([, , name = "", rest = ""]) => ({ name: name.toLowerCase().replace(/[.,:!]$/, ""), rest: rest.trim() }));
+  return commands.length > MOST_COMMANDS ? { why: `a comment may hold at most ${MOST_COMMANDS} commands` } : commands;
+}
+
+export function wordsOf(text: string): string[] {
+  return text.split(/\s+/).filter(Boolean);
+}
+
+function quotedRanges(root: Nodes): [number, number][] {
+  const ranges: [number, number][] = [];
+  const open: number[] = [];
+  const visit = (node: Nodes): void => {
+    const [start, end] = [node.position?.start.offset ?? 0, node.position?.end.offset ?? 0];
+    if (QUOTING.has(node.type)) ranges.push([start, end]);
+    else if ("children" in node) node.children.forEach(visit);
+    if (node.type !== "html") return;
+    // An HTML element may hold whole paragraphs, which Markdown sees as its siblings.
+    for (const [tag, closes] of node.value.matchAll(HTML_QUOTING)) {
+      if (tag === "-->" || closes) ranges.push([open.pop() ?? start, end]);
+      else open.push(start);
+    }
+  };
+  visit(root);
+  return [...ranges, ...open.map((start): [number, number] => [start, Number.POSITIVE_INFINITY])];
+}

@@ -1,0 +1,17 @@
+import { dirty, ofRepo, send } from "../jobs/subjects.ts";
+import type { Command } from "./command.ts";
+
+export const recheck: Command = {
+  name: "recheck",
+  who: "writers",
+  usage: [{ syntax: "recheck", does: "Reads everything again, and rewrites the check and the repo's protections", who: "writers" }],
+
+  async run({ repo, thread }, { attempt }) {
+    return {
+      async write(session) {
+        await send(session, ofRepo("thread", repo, thread.number), `recheck:${attempt.source}`, { kind: "recheck" });
+        await dirty(session, [ofRepo("repo", repo)]);
+      },
+    };
+  },
+};

@@ -1,0 +1,23 @@
+import { takeBack } from "../jobs/thread/answer.ts";
+import type { Command } from "./command.ts";
+import { namedRequests } from "./named.ts";
+
+export const revoke: Command = {
+  name: "revoke",
+  who: "approvers",
+  usage: [
+    { syntax: "revoke [sha or id]", does: "Takes back your own yes or denial", who: "approvers" },
+    { syntax: "revoke [sha or id] <login>", does: "Lifts someone else's denial, if you are an admin", who: "approvers" },
+  ],
+
+  run(job, said) {
+    const { requests, others } = namedRequests(job, said);
+    const word = others[0]?.replace(/^@/, "").toLowerCase();
+    // Any other word is a remark, which must not stop a yes from being taken back.
+    const answered = requests.some(({ answers }) => answers.some(({ by }) => by.login.toLowerCase() === word));
+    const ownYes = requests.some(({ answers }) =>
+      answers.some(({ by, says, withdrawn }) => by.id === said.attempt.by.id && says === "yes" && !withdrawn),
+    );
+    return takeBack(job, said.attempt, requests, answered || !ownYes ? word : undefined);
+  },
+};

@@ -1,0 +1,21 @@
+import { createHash } from "node:crypto";
+import { postComment } from "../../github/comments.ts";
+import { markHandled, pendingInputs } from "../../store/inputs.ts";
+import { fitComment } from "../../views/text.ts";
+import { type Inputs, subjectKey } from "../subjects.ts";
+import { unlessRefused } from "./cards.ts";
+import type { ThreadJob } from "./job.ts";
+
+/** Posts each waiting reply once. Its marker shows whether a try that seemed to fail went through. */
+export async function postReplies(job: ThreadJob): Promise<void> {
+  const { api, repo, thread, store } = job;
+  for (const input of await pendingInputs<Inputs["thread"]>(store.db, subjectKey(job.subject))) {
+    if (input.data.kind !== "reply") continue;
+    const marker = `<!-- kotharo:reply ${createHash("sha256").update(input.key).digest("hex").slice(0, 12)} -->`;
+    const body = `${marker}\n${fitComment(input.data.body, "The rest is too long for a comment.")}`;
+    if (!thread.comments.some((comment) => comment.ours && comment.body.startsWith(marker))) {
+      await unlessRefused(job, () => postComment(api, repo, thread.number, body));
+    }
+    await markHandled(store.db, [input]);
+  }
+}

@@ -1,0 +1,54 @@
+import type { Attempt } from "../../approval/request.ts";
+import { type Aim, aimNamed, shownBy } from "../../approval/target.ts";
+import { lastPushAt } from "../../github/pulls.ts";
+import type { Review } from "../../github/thread.ts";
+import type { ReviewInput } from "../subjects.ts";
+import { sayNo, sayYes } from "./answer.ts";
+import { type Effect, inputsOf, type Live, type ThreadJob } from "./job.ts";
+import { whyGone } from "./withdraw.ts";
+
+/** Each person's latest review, where neither a webhook nor an earlier reading has told of it. */
+export function missedReviews(job: ThreadJob): { key: string; data: ReviewInput }[] {
+  const merge = mergeOf(job);
+  const known = new Set([...(merge?.answers ?? []), ...inputsOf(job, "review").map(({ review }) => review)].map(({ nodeId }) => nodeId));
+  const latest = new Map((merge ? job.thread.reviews : []).map((review) => [review.by.id, review]));
+  return [...latest.values()]
+    .filter(({ state, nodeId }) => state !== "dismissed" && !known.has(nodeId))
+    .map((review) => ({ key: `review:${review.id}:found`, data: { kind: "review", review, found: true } }));
+}
+
+/** A review answers the merge card only. */
+export async function answerByReview(job: ThreadJob, { review, found }: ReviewInput): Promise<Effect> {
+  const merge = mergeOf(job);
+  const before = merge?.answers.filter(({ nodeId }) => nodeId === review.nodeId) ?? [];
+  if (!merge || before.some(({ refused }) => !refused)) return {};
+
+  const { id, by, at, nodeId } = review;
+  const attempt: Attempt = { source: `review:${id}${found ? ":found" : ""}`, by, via: "review", at, nodeId };
+  if (review.state === "changes_requested" && job.thread.reviews.some((one) => one.nodeId === nodeId) && whyGone(job, attempt)) return {};
+  const effect =
+    review.state === "approved"
+      ? await sayYes(job, attempt, await aimOf(job, merge, review, found), [])
+      : await sayNo(job, attempt, [merge], undefined);
+  // One reply at most, and none to reviews from before the app came.
+  return before.length > 0 || merge.reading.quiet ? { write: effect.write } : effect;
+}
+
+async function aimOf(job: ThreadJob, merge: Live, review: Review, found: boolean | undefined): Promise<Aim<Live>> {
+  if (!review.sha) return { candidate: merge, why: "GitHub does not say which commit was reviewed" };
+  if (found && !(await isHeadUnchangedSince(job, merge, review.at))) {
+    return { candidate: merge, why: "it was found late, and the head may have changed since" };
+  }
+  return { candidate: merge, ...aimNamed([merge], review.sha, review.at) };
+}
+
+async function isHeadUnchangedSince(job: ThreadJob, { revision, reading }: Live, at: number): Promise<boolean> {
+  // GitHub's times are whole seconds, so the same second does not show which came first.
+  if (shownBy(revision, revision.replaced ? at - 1 : at)) return true;
+  if (reading.quiet || !job.thread.pull) return false;
+  return ((await lastPushAt(job.api, job.repo, job.thread.pull)) ?? at) < at;
+}
+
+function mergeOf({ live }: ThreadJob): Live | undefined {
+  return live.find(({ request }) => request.gate === "merge");
+}
