@@ -8,12 +8,21 @@ export const approve: Command = {
   who: "approvers",
   usage: [
     { syntax: "approve [sha or id]", does: "Says yes to what the card lists, or to its next stop", who: "approvers" },
-    { syntax: "approve [sha or id] <item>…", does: "Says yes to the stops or risk gates that it names", who: "approvers" },
+    {
+      syntax: "approve [sha or id] <item>…",
+      does: "Says yes to the stops or risk gates that it names",
+      who: "approvers",
+    },
     { syntax: "approve [sha or id] all", does: "Says yes to everything but risk gates", who: "approvers" },
   ],
 
   run(job, { attempt, rest }) {
-    const words = wordsOf(rest.toLowerCase().replace(/[`,]|[.!]$/g, " ").replace(/risk ?: /g, "risk:"));
+    const words = wordsOf(
+      rest
+        .toLowerCase()
+        .replace(/[`,]|[.!]$/g, " ")
+        .replace(/risk ?: /g, "risk:"),
+    );
     const handle = words.find(looksLikeHandle);
     const names = words.filter((word) => word !== handle);
     const naming = job.live.filter(({ question }) => question.items.some(({ id }) => names.includes(id)));

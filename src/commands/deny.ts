@@ -5,7 +5,9 @@ import { namedRequests } from "./named.ts";
 export const deny: Command = {
   name: "deny",
   who: "approvers",
-  usage: [{ syntax: "deny [sha or id] [reason]", does: "Says no to one request, or to all in the thread", who: "approvers" }],
+  usage: [
+    { syntax: "deny [sha or id] [reason]", does: "Says no to one request, or to all in the thread", who: "approvers" },
+  ],
 
   run(job, said) {
     const { requests, others } = namedRequests(job, said);

@@ -1,7 +1,11 @@
 import { code, paragraphs } from "../views/text.ts";
 import type { Audience, Command } from "./command.ts";
 
-const AUDIENCES: Record<Audience, string> = { anyone: "Anyone", writers: "Writers, agents too", approvers: "People with write access" };
+const AUDIENCES: Record<Audience, string> = {
+  anyone: "Anyone",
+  writers: "Writers, agents too",
+  approvers: "People with write access",
+};
 
 export function helpFor(others: Command[]): Command {
   const help: Command = {
@@ -23,6 +27,9 @@ export function helpFor(others: Command[]): Command {
 export function usageTable(commands: Command[]): string {
   const rows = commands
     .flatMap(({ usage }) => usage)
-    .map(({ syntax, does, who }) => `| ${code(`/kotharo ${syntax}`).replaceAll("|", "\\|")} | ${does} | ${AUDIENCES[who]} |`);
+    .map(
+      ({ syntax, does, who }) =>
+        `| ${code(`/kotharo ${syntax}`).replaceAll("|", "\\|")} | ${does} | ${AUDIENCES[who]} |`,
+    );
   return ["| Command | What it does | Who |", "|---|---|---|", ...rows].join("\n");
 }

@@ -8,12 +8,21 @@ const MOST_HOLDS = 20;
 export const hold: Command = {
   name: "hold",
   who: "writers",
-  usage: [{ syntax: "hold <reason>", does: "Adds a risk gate, which holds merges and deploys until it is approved by name", who: "writers" }],
+  usage: [
+    {
+      syntax: "hold <reason>",
+      does: "Adds a risk gate, which holds merges and deploys until it is approved by name",
+      who: "writers",
+    },
+  ],
 
   async run(job, { attempt, rest }) {
     const { repo, thread } = job;
     if (!thread.pull && !job.live.some(({ request }) => request.gate === "deploy")) {
-      return { reply: "🚫 There is no merge or deploy to hold here. To hold a ticket's pull requests, give it a label such as `risk:billing`." };
+      return {
+        reply:
+          "🚫 There is no merge or deploy to hold here. To hold a ticket's pull requests, give it a label such as `risk:billing`.",
+      };
     }
     const holds = (await risksOf(job.store.db, repo.id, thread.number)).filter(({ id }) => id.startsWith("hold"));
     if (thread.pull && holds.length >= MOST_HOLDS) {
@@ -27,7 +36,14 @@ export const hold: Command = {
       reply: `✋ ${text}. Only ${code(`/kotharo approve ${id}`)} releases it.`,
       async write({ db }) {
         await addRisks(db, repo.id, thread.number, [{ id, text }]);
-        await note(job, db, { event: "held", thread: thread.number, action: "pass-risk-gate", actor: attempt.by, sha: thread.pull?.head, detail: `${text}.` });
+        await note(job, db, {
+          event: "held",
+          thread: thread.number,
+          action: "pass-risk-gate",
+          actor: attempt.by,
+          sha: thread.pull?.head,
+          detail: `${text}.`,
+        });
       },
     };
   },

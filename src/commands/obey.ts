@@ -9,7 +9,8 @@ import { wordsOf } from "./parse.ts";
 /** Runs one command for someone who may use it, or says why not. */
 export async function obey(job: ThreadJob, { attempt, typed }: CommandInput): Promise<Effect> {
   const who = nameOf(attempt.by);
-  if ("why" in typed) return { reply: `🚫 The command from ${who} does not count: ${typed.why}. Write it in a new comment.` };
+  if ("why" in typed)
+    return { reply: `🚫 The command from ${who} does not count: ${typed.why}. Write it in a new comment.` };
 
   const command = COMMANDS.find(({ name }) => name === (typed.name || "help"));
   if (!command) return { reply: `🚫 There is no command ${code(typed.name, 40)}. ${suggestion(typed.name)}` };

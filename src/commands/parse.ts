@@ -26,7 +26,10 @@ const OPTIONS = { extensions: [{ disable: { null: ["attention", "labelStartImage
 
 /** The commands that start a line outside code, quotes and HTML. */
 export function parseCommands(body: string): Parsed {
-  const whole = body.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n").replace(/[\u2028\u2029]/g, " ");
+  const whole = body
+    .replace(/^\uFEFF/, "")
+    .replace(/\r\n?/g, "\n")
+    .replace(/[\u2028\u2029]/g, " ");
   const lines = [...whole.matchAll(COMMAND)];
   const last = lines.at(-1);
   if (!last) return [];
@@ -35,7 +38,9 @@ export function parseCommands(body: string): Parsed {
   const paragraphEnd = whole.slice(last.index).search(/\n[ \t]*\n/);
   const text = paragraphEnd < 0 ? whole : whole.slice(0, last.index + paragraphEnd);
   if (text.length > MOST_CHARACTERS || text.split("\n").length > MOST_LINES) {
-    return { why: `a command has to be in the first ${MOST_LINES} lines and ${MOST_CHARACTERS.toLocaleString("en")} characters` };
+    return {
+      why: `a command has to be in the first ${MOST_LINES} lines and ${MOST_CHARACTERS.toLocaleString("en")} characters`,
+    };
   }
   if (TOO_DEEP.test(text)) return { why: `it nests quotes or lists more than ${DEEPEST_NESTING} deep` };
 

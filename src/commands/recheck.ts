@@ -4,7 +4,13 @@ import type { Command } from "./command.ts";
 export const recheck: Command = {
   name: "recheck",
   who: "writers",
-  usage: [{ syntax: "recheck", does: "Reads everything again, and rewrites the check and the repo's protections", who: "writers" }],
+  usage: [
+    {
+      syntax: "recheck",
+      does: "Reads everything again, and rewrites the check and the repo's protections",
+      who: "writers",
+    },
+  ],
 
   async run({ repo, thread }, { attempt }) {
     return {

@@ -7,7 +7,11 @@ export const revoke: Command = {
   who: "approvers",
   usage: [
     { syntax: "revoke [sha or id]", does: "Takes back your own yes or denial", who: "approvers" },
-    { syntax: "revoke [sha or id] <login>", does: "Lifts someone else's denial, if you are an admin", who: "approvers" },
+    {
+      syntax: "revoke [sha or id] <login>",
+      does: "Lifts someone else's denial, if you are an admin",
+      who: "approvers",
+    },
   ],
 
   run(job, said) {

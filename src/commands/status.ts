@@ -28,5 +28,7 @@ function whyNothing(job: ThreadJob): string {
   const { pull } = job.thread;
   if (isObserved(job)) return ": `KOTHARO_OBSERVE` has the app only record in this repo";
   if (!pull) return "";
-  return pull.state === "open" ? `: ${code(pull.base)} is not a long-lived branch` : `: this pull request is ${pull.state}`;
+  return pull.state === "open"
+    ? `: ${code(pull.base)} is not a long-lived branch`
+    : `: this pull request is ${pull.state}`;
 }

@@ -12,7 +12,15 @@ import { openRequests, requestsForSha } from "../store/requests.ts";
 import type { Payload, RepoArrival, Routes } from "./route.ts";
 
 const MOVES_A_PULL = ["opened", "reopened", "synchronize", "stacked"];
-const CHANGES_ITS_CARD = ["closed", "edited", "labeled", "unlabeled", "assigned", "ready_for_review", "converted_to_draft"];
+const CHANGES_ITS_CARD = [
+  "closed",
+  "edited",
+  "labeled",
+  "unlabeled",
+  "assigned",
+  "ready_for_review",
+  "converted_to_draft",
+];
 
 export const threadRoutes: Routes = {
   async pull_request(payload, arrival) {
@@ -21,9 +29,16 @@ export const threadRoutes: Routes = {
       const stacked = Boolean((pull as { stack?: unknown }).stack);
       const pusher = action === "synchronize" ? sender.id : undefined;
       const earlier = action === "synchronize" ? payload.before : undefined;
-      await tell(arrival, pull.number, { kind: "pull", head: pull.head.sha, base: pull.base.ref, stacked, pusher, earlier });
+      await tell(arrival, pull.number, {
+        kind: "pull",
+        head: pull.head.sha,
+        base: pull.base.ref,
+        stacked,
+        pusher,
+        earlier,
+      });
     } else if (action === "labeled" || action === "unlabeled") {
-      const risk = riskOfLabel(payload.label?.name ?? "", `#${pull.number}`);
+      const risk = riskOfLabel(payload.label?.name ?? "", pull.number);
       await tell(arrival, pull.number, risk && action === "labeled" ? { kind: "risk", risk } : { kind: "activity" });
     } else if (CHANGES_ITS_CARD.includes(action)) {
       await tell(arrival, pull.number, { kind: "activity" });
@@ -42,17 +57,29 @@ export const threadRoutes: Routes = {
   async issue_comment(payload, arrival) {
     const { action, comment, issue, sender } = payload;
     const ours = comment.performed_via_github_app?.id === arrival.config.appId && comment.user?.type === "Bot";
-    if (ours) return action === "created" || sender.id === comment.user?.id ? undefined : tell(arrival, issue.number, { kind: "activity" });
+    if (ours)
+      return action === "created" || sender.id === comment.user?.id
+        ? undefined
+        : tell(arrival, issue.number, { kind: "activity" });
 
     const now = parseCommands(comment.body);
     const before = action === "edited" ? parseCommands(payload.changes.body?.from ?? comment.body) : now;
-    const written = { id: Number(comment.id), nodeId: comment.node_id, by: personOf(comment.user), at: Date.parse(comment.created_at) };
+    const written = {
+      id: Number(comment.id),
+      nodeId: comment.node_id,
+      by: personOf(comment.user),
+      at: Date.parse(comment.created_at),
+    };
     if (action === "created") {
       for (const input of commandInputs(written, now, Boolean(comment.performed_via_github_app))) {
         await tell(arrival, issue.number, input, input.attempt.source);
       }
     } else if (!isDeepStrictEqual(now, []) && !isDeepStrictEqual(now, before)) {
-      const [input] = commandInputs({ ...written, by: personOf(sender) }, { why: "an edit never makes a command" }, false);
+      const [input] = commandInputs(
+        { ...written, by: personOf(sender) },
+        { why: "an edit never makes a command" },
+        false,
+      );
       if (input) await tell(arrival, issue.number, input, `edit:${comment.id}`);
     } else if (!isDeepStrictEqual(before, [])) {
       await tell(arrival, issue.number, { kind: "activity" });
@@ -68,7 +95,12 @@ export const threadRoutes: Routes = {
     const button = action === "requested_action" ? payload.requested_action?.identifier : undefined;
     const says = button === "approve" ? "yes" : button === "deny" ? "no" : undefined;
     if (!says || !requestId || !token) return tell(arrival, thread, { kind: "recheck" });
-    const attempt = { source: `button:${arrival.deliveryId}`, by: personOf(sender), via: "button", at: Date.now() } as const;
+    const attempt = {
+      source: `button:${arrival.deliveryId}`,
+      by: personOf(sender),
+      via: "button",
+      at: Date.now(),
+    } as const;
     await tell(arrival, thread, { kind: "click", says, attempt, requestId, token, names: [] });
   },
 
@@ -93,7 +125,10 @@ export const threadRoutes: Routes = {
     if (!forced) return;
     const open = await openRequests<MergeFacts>(arrival.db, arrival.repo.id, "merge");
     const onIt = open.filter(({ facts }) => `refs/heads/${facts.base}` === ref);
-    await dirty(arrival, onIt.map(({ thread }) => ofRepo("thread", arrival.repo, thread)));
+    await dirty(
+      arrival,
+      onIt.map(({ thread }) => ofRepo("thread", arrival.repo, thread)),
+    );
   },
 };
 
@@ -101,7 +136,7 @@ async function passOnRisk(payload: Payload<"issues">, arrival: RepoArrival): Pro
   if (payload.action !== "labeled") return;
   for (const closer of await closersOf(arrival.db, arrival.repo.id, payload.issue.number)) {
     const repo = await findRepo(arrival.db, closer.repoId);
-    const where = closer.repoId === arrival.repo.id ? `#${payload.issue.number}` : "a ticket in another repo";
+    const where = closer.repoId === arrival.repo.id ? payload.issue.number : undefined;
     const risk = riskOfLabel(payload.label?.name ?? "", where);
     if (repo && risk) await tell({ ...arrival, repo }, closer.thread, { kind: "risk", risk });
   }

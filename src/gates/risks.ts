@@ -11,8 +11,8 @@ export interface Risk {
   text: string;
 }
 
-/** The risk gate that a label stands for, if any. `where` is Markdown, such as "#12". */
-export function riskOfLabel(label: string, where: string): Risk | undefined {
+/** The risk gate that a label stands for, if any. `where` is Markdown, or the number of a thread in the same repo. */
+export function riskOfLabel(label: string, where: string | number = "a ticket in another repo"): Risk | undefined {
   const name = /^\s*risk\s*:(.*)$/is.exec(label)?.[1];
   if (name === undefined) return undefined;
   const word =
@@ -20,7 +20,7 @@ export function riskOfLabel(label: string, where: string): Risk | undefined {
       .toLowerCase()
       .match(/[\p{L}\p{N}_.]+/gu)
       ?.join("-") ?? "unnamed";
-  return { id: `risk:${word}`, text: `the label ${code(label)} on ${where}` };
+  return { id: `risk:${word}`, text: `the label ${code(label)} on ${typeof where === "number" ? `#${where}` : where}` };
 }
 
 export function riskItem({ id, text }: Risk): Item {

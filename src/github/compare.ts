@@ -1,4 +1,5 @@
 import type { ChangedFile } from "../changes/changed-file.ts";
+import type { PackageChange } from "../changes/dependencies.ts";
 import type { Repo } from "../store/repos.ts";
 import { at } from "./address.ts";
 import type { Api } from "./api.ts";
@@ -41,10 +42,7 @@ export async function compare(api: Api, repo: Repo, base: string, head: string):
   };
 }
 
-export interface PackageChange {
-  name: string;
-  from?: string;
-  to?: string;
+export interface ReviewedPackage extends PackageChange {
   file: string;
 }
 
@@ -54,7 +52,7 @@ export async function reviewDependencies(
   repo: Repo,
   base: string,
   head: string,
-): Promise<PackageChange[] | undefined> {
+): Promise<ReviewedPackage[] | undefined> {
   try {
     const { data } = await api.rest.dependencyGraph.diffRange({ ...at(repo), basehead: `${base}...${head}` });
     const removed = new Map(

@@ -14,6 +14,11 @@ export async function orAbsent<T>(call: Promise<T>): Promise<T | undefined> {
   }
 }
 
+/** GitHub will answer the same however often it is asked. Rate limits reach jobs as `RetryLater`, not as this. */
+export function isRefusal(error: unknown): boolean {
+  return [400, 403, 404, 410, 422].includes(statusOf(error) ?? 0);
+}
+
 /** GitHub's refusal of a feature that the owner's plan lacks. */
 export function needsUpgrade(error: unknown): boolean {
   return statusOf(error) === 403 && /upgrade (to github|your)/i.test(messageOf(error));

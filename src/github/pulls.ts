@@ -42,3 +42,11 @@ export async function listPushers(api: Api, repo: Repo, pull: Pull): Promise<num
   // A private fork is out of the app's sight; its pushers are known from webhooks alone.
   return [...new Set((await (pull.fork ? orAbsent(reading) : reading)) ?? [])];
 }
+
+/** When a pull request's branch last moved, on GitHub's clock. Undefined where the log does not show its head. */
+export async function lastPushAt(api: Api, repo: Repo, pull: Pull): Promise<number | undefined> {
+  if (pull.fork === null) return undefined;
+  const parameters = { ...at(pull.fork ?? repo), ref: `refs/heads/${pull.branch}`, per_page: 1 };
+  const last = (await orAbsent(api.rest.repos.listActivities(parameters)))?.data[0];
+  return last?.after === pull.head ? Date.parse(last.timestamp) : undefined;
+}

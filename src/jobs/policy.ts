@@ -37,8 +37,13 @@ export async function readPolicy(job: RepoContext): Promise<LoadedPolicy> {
 
 /** The policy as last read, for sorting events at no call. No pass may rest on it. */
 export async function rememberedPolicy(db: Db, repo: Repo): Promise<Policy | undefined> {
+  const files = await rememberedFiles(db, repo);
+  return files && resolvePolicy(files);
+}
+
+export async function rememberedFiles(db: Db, repo: Repo): Promise<SettingsFile[] | undefined> {
   const files = await repoFiles(repo).get(db);
-  return files && resolvePolicy([...files, ...((await profileFiles(repo).get(db)) ?? [])]);
+  return files && [...files, ...((await profileFiles(repo).get(db)) ?? [])];
 }
 
 /** Turns fresh settings into the policy, and remembers each file so that its last valid version can stay in force. */

@@ -51,6 +51,14 @@ export async function hasInput(db: Db, subject: string, key: string): Promise<bo
   return row !== undefined;
 }
 
+export async function replaceInput(db: Db, id: number, data: unknown): Promise<void> {
+  await db
+    .updateTable("inputs")
+    .set({ data: JSON.stringify(data) })
+    .where("id", "=", id)
+    .execute();
+}
+
 /** Keeps only the keys, which is all that spotting a repeat needs. */
 export async function markHandled(db: Db, inputs: { id: number }[]): Promise<void> {
   for (let start = 0; start < inputs.length; start += 1000) {

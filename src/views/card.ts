@@ -3,11 +3,8 @@ import { needsPasskey, standingDenials } from "../approval/denials.ts";
 import type { Answer, OpenState } from "../approval/request.ts";
 import { originText } from "../policy/describe.ts";
 import { howToAnswer, whoCanAnswer } from "./needs.ts";
-import { bullets, code, list, nameOf, paragraphs, short } from "./text.ts";
+import { bullets, code, fitComment, list, nameOf, paragraphs, short } from "./text.ts";
 import type { Section, View } from "./view.ts";
-
-/** GitHub refuses a comment or a check summary past 65,535 characters. */
-const LONGEST_CARD = 60_000;
 
 export const STATE_LABELS: Record<OpenState, string> = {
   waiting: "Waiting for a yes",
@@ -28,21 +25,22 @@ export function renderCard(view: View): string {
 
 /** The card's text: what waits, what to type and who can, then the detail. */
 export function renderSummary(view: View): string {
-  const top = paragraphs(
+  const text = paragraphs(renderStatus(view), ...view.sections.map(renderSection));
+  return paragraphs(
+    fitComment(text, `The rest is too long for a comment. [See all of it](${view.url}).`),
+    footer(view),
+  );
+}
+
+/** The top of the card. */
+export function renderStatus(view: View): string {
+  return paragraphs(
     `### ${heading(view)}`,
     view.ending ? view.ending.text : nextStep(view),
-    bullets(
-      view.verdict.items.map((entry) => itemLine(entry)),
-      40,
-    ),
+    bullets(view.verdict.items.map(itemLine), 40),
     !view.ending && bullets(answerNotes(view), 5),
     ...(view.ending ? [] : view.notes.map((note) => `> ${note}`)),
   );
-  const whole = paragraphs(top, ...view.sections.map(renderSection), footer(view));
-  if (whole.length <= LONGEST_CARD) return whole;
-  // Cut between lines: no code span crosses one, so none is left open for users' text to fall out of.
-  const fitting = top.length <= LONGEST_CARD ? top : top.slice(0, top.lastIndexOf("\n", LONGEST_CARD));
-  return paragraphs(fitting, `The rest is too long for a comment. [See all of it](${view.url}).`, footer(view));
 }
 
 export function heading({ ending, verdict, title }: View): string {

@@ -29,8 +29,62 @@ export function checkName(pattern: string): string {
   return `Kotharo / ${pattern}`;
 }
 
-/** The check for a pull request. `unapproved` are the other open ones with the same head that have no yes. */
-export function mergeCheck(view: View, thread: number, annotations: Problem[], unapproved: number[]): Check {
+/** An open pull request that a check would open. It has no view until the app has read it. */
+export interface Sharer {
+  thread: number;
+  view?: View;
+  /** In the settings files that it changes. */
+  errors: Problem[];
+}
+
+/** A check belongs to a commit, so it passes only if every pull request with that head is approved. */
+export function sharedCheck(sharers: Sharer[]): Check | undefined {
+  const [approved, blocked, denied, waiting] = (["approved", "blocked", "denied", "waiting"] as const).map((state) =>
+    sharers.find(({ view }) => view?.verdict.state === state),
+  );
+  const shown = blocked ?? denied ?? approved ?? waiting;
+  if (!shown?.view) return undefined;
+  const others = sharers
+    .filter((other) => other !== shown && other.view?.verdict.state !== "approved")
+    .map(({ thread }) => thread);
+  const check = mergeCheck(shown.view, shown.thread, shown.errors);
+  if (sharers.length === 1 || (shown === approved && others.length === 0)) return check;
+  if (shown !== approved) {
+    const all = numbers(sharers.map(({ thread }) => thread));
+    const summary = paragraphs(
+      `${all} share this head, and each needs its own yes. This is #${shown.thread}.`,
+      check.summary,
+    );
+    return { ...check, summary, buttons: ["recheck"] };
+  }
+  return heldCheck(
+    `Waiting for a yes on ${numbers(others)}`,
+    `#${shown.thread} is approved, but its head is also that of ${numbers(others)}. A check belongs to a commit, so a pass would open them all.`,
+    `Approve or close ${numbers(others)}.`,
+    shown.view.url,
+    shown.thread,
+  );
+}
+
+export function groupCheck(pulls: number[], unapproved: number[], url: string): Check {
+  if (unapproved.length === 0) {
+    return {
+      conclusion: "success",
+      title: `Approved: ${numbers(pulls)}`,
+      summary: "Every pull request in this group has a yes.",
+      url,
+      buttons: [],
+    };
+  }
+  const summary = `This group holds ${numbers(pulls)}. Get a yes for ${numbers(unapproved)}, then add it to the queue again.`;
+  return { conclusion: "failure", title: `No yes for ${numbers(unapproved)}`, summary, url, buttons: [] };
+}
+
+function numbers(pulls: number[]): string {
+  return list(pulls.map((number) => `#${number}`));
+}
+
+function mergeCheck(view: View, thread: number, annotations: Problem[]): Check {
   const ticket = { thread, requestId: view.requestId, token: view.token };
   const shown = { summary: renderSummary(view), url: view.url, ticket };
   switch (view.verdict.state) {
@@ -48,15 +102,7 @@ export function mergeCheck(view: View, thread: number, annotations: Problem[], u
     }
     case "approved": {
       const title = `Approved by ${list(approvers(view.verdict), 3)}`;
-      if (unapproved.length === 0) return { ...shown, conclusion: "success", title, buttons: ["deny", "recheck"] };
-      const others = list(unapproved.map((number) => `#${number}`));
-      return heldCheck(
-        `Waiting for a yes on ${others}`,
-        `#${thread} is approved, but ${others} has the same head and is not. A check belongs to a commit, so it would open both.`,
-        `Approve or close ${others}.`,
-        view.url,
-        thread,
-      );
+      return { ...shown, conclusion: "success", title, buttons: ["deny", "recheck"] };
     }
   }
 }

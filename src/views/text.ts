@@ -61,9 +61,11 @@ function longerThanAnyRun(text: string, least: number): string {
 }
 
 /** GitHub refuses a comment or a check summary past 65,535 characters. */
-export const LONGEST_COMMENT = 60_000;
+const LONGEST_COMMENT = 60_000;
 
 /** Cuts between lines: no code span crosses one, so none is left open for users' text to fall out of. */
 export function fitComment(text: string, instead: string): string {
-  return text.length <= LONGEST_COMMENT ? text : paragraphs(text.slice(0, text.lastIndexOf("\n", LONGEST_COMMENT)), instead);
+  return text.length <= LONGEST_COMMENT
+    ? text
+    : paragraphs(text.slice(0, text.lastIndexOf("\n", LONGEST_COMMENT)), instead);
 }

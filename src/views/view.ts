@@ -14,6 +14,8 @@ export interface Section {
 export interface Description {
   /** Starts with a verb in lower case: "merge `a` into `b`". */
   title: string;
+  /** One line for the web pages, where the thread is not around it. */
+  summary?: string;
   requester?: Person;
   notes: string[];
   sections: Section[];

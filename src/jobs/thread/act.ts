@@ -38,7 +38,10 @@ export async function finishEnded(job: ThreadJob): Promise<void> {
     const request = await findRequest(db, id);
     if (request?.view && !isOpen(request.state)) {
       const { view } = request;
-      await eachApart([async () => gateOf(request).tidy?.(job, request), async () => !view.quiet && writeCard(job, view)], (step) => step());
+      await eachApart(
+        [async () => gateOf(request).tidy?.(job, request), async () => !view.quiet && writeCard(job, view)],
+        (step) => step(),
+      );
     }
     memory.untidy = memory.untidy.filter((other) => other !== id);
     await memorise(job, db);

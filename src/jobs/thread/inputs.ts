@@ -30,7 +30,8 @@ export async function handleInputs(job: ThreadJob): Promise<void> {
     const reply = effect.reply && (await mayReplyTo(job, speakerOf(input.data))) ? effect.reply : undefined;
     await job.store.transaction(async (session) => {
       await effect.write?.(session);
-      if (reply) await addInput(session.db, subjectKey(job.subject), `reply:${input.key}`, { kind: "reply", body: reply });
+      if (reply)
+        await addInput(session.db, subjectKey(job.subject), `reply:${input.key}`, { kind: "reply", body: reply });
       if (reply) await memorise(job, session.db);
       // It stays pending until the verdict is stored, which is what the web page waits for.
       if (input.id !== undefined) await replaceInput(session.db, input.id, { kind: "activity" });
@@ -40,17 +41,25 @@ export async function handleInputs(job: ThreadJob): Promise<void> {
 }
 
 function effectOf(job: ThreadJob, said: Said): Promise<Effect> {
-  return said.kind === "command" ? obey(job, said) : said.kind === "review" ? answerByReview(job, said) : click(job, said);
+  return said.kind === "command"
+    ? obey(job, said)
+    : said.kind === "review"
+      ? answerByReview(job, said)
+      : click(job, said);
 }
 
 /** What may be meant for a request that could not be read stays pending until it can be. */
 function isAimedElsewhere({ live }: ThreadJob, said: Said): boolean {
-  if (said.kind !== "command") return said.kind === "review" || live.some(({ request }) => request.id === said.requestId);
+  if (said.kind !== "command")
+    return said.kind === "review" || live.some(({ request }) => request.id === said.requestId);
   const text = "rest" in said.typed ? said.typed.rest.toLowerCase() : "";
   return live.some(({ question }) => text.startsWith(question.handle.slice(0, 7)));
 }
 
-async function click(job: ThreadJob, { says, requestId, token, names, reason, attempt: sent }: ClickInput): Promise<Effect> {
+async function click(
+  job: ThreadJob,
+  { says, requestId, token, names, reason, attempt: sent }: ClickInput,
+): Promise<Effect> {
   // The token shows what the person saw, so the time that counts is now, on GitHub's clock.
   const attempt = { ...sent, at: job.api.now() };
   const requests = job.live.filter(({ request }) => request.id === requestId);

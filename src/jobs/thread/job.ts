@@ -63,5 +63,7 @@ export function inputsOf<Kind extends Inputs["thread"]["kind"]>(
   { inputs }: Pick<ThreadJob, "inputs">,
   kind: Kind,
 ): Extract<Inputs["thread"], { kind: Kind }>[] {
-  return inputs.map(({ data }) => data).filter((data): data is Extract<Inputs["thread"], { kind: Kind }> => data.kind === kind);
+  return inputs
+    .map(({ data }) => data)
+    .filter((data): data is Extract<Inputs["thread"], { kind: Kind }> => data.kind === kind);
 }

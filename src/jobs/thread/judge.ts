@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import { nextItems } from "../../approval/coverage.ts";
 import { type Case, decide, type Verdict } from "../../approval/decide.ts";
 import type { Standing } from "../../approval/person.ts";
 import type { Answer, Question } from "../../approval/request.ts";
 import { ruleKey, rulesOf } from "../../approval/rules.ts";
+import { digestOf } from "../../digest.ts";
 import type { ApprovalRule } from "../../policy/policy.ts";
 import { fullName } from "../../store/repos.ts";
 import type { Request } from "../../store/requests.ts";
@@ -63,7 +63,7 @@ export function requestUrl({ config }: Pick<ThreadJob, "config">, id: string): s
 
 export function tokenOf({ content, items }: Question, verdict: Verdict): string {
   const covered = [content, items.map(({ id }) => id), nextItems(verdict).map(({ id }) => id)];
-  return createHash("sha256").update(JSON.stringify(covered)).digest("hex").slice(0, 32);
+  return digestOf(covered);
 }
 
 function policyNotes({ policy, profileNote }: ThreadJob): string[] {

@@ -47,8 +47,15 @@ async function judge(job: ThreadJob, request: Request, reading: Reading<unknown>
   const revisions = await revisionsOf(job.store.db, request.id);
   const earlier = revisions.filter(({ content }) => content !== question.content);
   const replaced = earlier.length > 0 || (question.earlierHandles ?? []).length > 0;
-  const stored = request.content === question.content ? revisions.find(({ content }) => content === question.content) : undefined;
-  const revision: Revision = stored ?? { content: question.content, handle: question.handle, shownAt: null, replaced, listed: {} };
+  const stored =
+    request.content === question.content ? revisions.find(({ content }) => content === question.content) : undefined;
+  const revision: Revision = stored ?? {
+    content: question.content,
+    handle: question.handle,
+    shownAt: null,
+    replaced,
+    listed: {},
+  };
   // The card went up, and the job was cut off before it could note when.
   if (stored && earlier.length === 0) revision.shownAt ??= findCard(job, request.id)?.at ?? null;
 

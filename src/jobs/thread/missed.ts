@@ -19,7 +19,8 @@ export async function findMissedCommands(job: ThreadJob): Promise<void> {
 
     const viaApp = await wasWrittenViaApp(job.api, job.repo, comment.id);
     await job.store.transaction(async (session) => {
-      for (const input of commandInputs(comment, parsed, viaApp ?? true)) await addInput(session.db, subject, input.attempt.source, input);
+      for (const input of commandInputs(comment, parsed, viaApp ?? true))
+        await addInput(session.db, subject, input.attempt.source, input);
     });
   }
   if (!found) return;

@@ -16,7 +16,9 @@ export async function readJob(context: RepoContext<"thread">): Promise<ThreadJob
   const { api, repo, store, subject } = context;
   const memory = await recall(context);
   // A closed pull request may have been reopened, and its answers then count again.
-  const requests = (await threadRequests(store.db, repo.id, subject.number)).filter(({ gate, view }) => gate === "merge" || !view?.ending);
+  const requests = (await threadRequests(store.db, repo.id, subject.number)).filter(
+    ({ gate, view }) => gate === "merge" || !view?.ending,
+  );
   const answers = (await Promise.all(requests.map(({ id }) => answersOf(store.db, id)))).flat();
   const yeses = answers.filter(({ says, withdrawn }) => says === "yes" && !withdrawn);
   const attempts = [...inputsOf(context, "command"), ...inputsOf(context, "click")].map(({ attempt }) => attempt);
@@ -32,7 +34,10 @@ export async function readJob(context: RepoContext<"thread">): Promise<ThreadJob
   const reviews = inputsOf(context, "review").map(({ review }) => review);
   for (const { by } of [...attempts, ...reviews, ...yeses].slice(0, MOST_EXPECTED)) people.expect(by);
   const pushed = inputsOf(context, "pull").at(-1);
-  const guess = pushed && { head: pushed.head, comparison: compare(api, repo, pushed.base, pushed.head).catch(() => undefined) };
+  const guess = pushed && {
+    head: pushed.head,
+    comparison: compare(api, repo, pushed.base, pushed.head).catch(() => undefined),
+  };
 
   const { thread, settings } = await reading;
   return {

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { digestOf } from "../../digest.ts";
 import { postComment } from "../../github/comments.ts";
 import { markHandled, pendingInputs } from "../../store/inputs.ts";
 import { fitComment } from "../../views/text.ts";
@@ -11,7 +11,7 @@ export async function postReplies(job: ThreadJob): Promise<void> {
   const { api, repo, thread, store } = job;
   for (const input of await pendingInputs<Inputs["thread"]>(store.db, subjectKey(job.subject))) {
     if (input.data.kind !== "reply") continue;
-    const marker = `<!-- kotharo:reply ${createHash("sha256").update(input.key).digest("hex").slice(0, 12)} -->`;
+    const marker = `<!-- kotharo:reply ${digestOf(input.key)} -->`;
     const body = `${marker}\n${fitComment(input.data.body, "The rest is too long for a comment.")}`;
     if (!thread.comments.some((comment) => comment.ours && comment.body.startsWith(marker))) {
       await unlessRefused(job, () => postComment(api, repo, thread.number, body));

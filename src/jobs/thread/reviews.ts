@@ -10,7 +10,9 @@ import { whyGone } from "./withdraw.ts";
 /** Each person's latest review, where neither a webhook nor an earlier reading has told of it. */
 export function missedReviews(job: ThreadJob): { key: string; data: ReviewInput }[] {
   const merge = mergeOf(job);
-  const known = new Set([...(merge?.answers ?? []), ...inputsOf(job, "review").map(({ review }) => review)].map(({ nodeId }) => nodeId));
+  const known = new Set(
+    [...(merge?.answers ?? []), ...inputsOf(job, "review").map(({ review }) => review)].map(({ nodeId }) => nodeId),
+  );
   const latest = new Map((merge ? job.thread.reviews : []).map((review) => [review.by.id, review]));
   return [...latest.values()]
     .filter(({ state, nodeId }) => state !== "dismissed" && !known.has(nodeId))
@@ -25,7 +27,12 @@ export async function answerByReview(job: ThreadJob, { review, found }: ReviewIn
 
   const { id, by, at, nodeId } = review;
   const attempt: Attempt = { source: `review:${id}${found ? ":found" : ""}`, by, via: "review", at, nodeId };
-  if (review.state === "changes_requested" && job.thread.reviews.some((one) => one.nodeId === nodeId) && whyGone(job, attempt)) return {};
+  if (
+    review.state === "changes_requested" &&
+    job.thread.reviews.some((one) => one.nodeId === nodeId) &&
+    whyGone(job, attempt)
+  )
+    return {};
   const effect =
     review.state === "approved"
       ? await sayYes(job, attempt, await aimOf(job, merge, review, found), [])

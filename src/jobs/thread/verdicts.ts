@@ -17,7 +17,9 @@ import { memorise } from "./memory.ts";
 /** Stores each verdict before anything acts on it, together with the fact that the inputs behind it are handled. */
 export async function saveVerdicts(job: ThreadJob): Promise<void> {
   const handled = job.inputs.filter(({ data }) => data.kind !== "reply");
-  const changed = job.live.map((live) => ({ live, next: nextOf(job, live) })).filter(({ live, next }) => !isSame(live.request, next));
+  const changed = job.live
+    .map((live) => ({ live, next: nextOf(job, live) }))
+    .filter(({ live, next }) => !isSame(live.request, next));
   if (changed.length + handled.length === 0) return;
 
   await job.store.transaction(async (session) => {
@@ -35,7 +37,11 @@ export async function endRequest(job: ThreadJob, request: Request, ending: Endin
   await job.store.transaction(async ({ db }) => {
     await saveRequest(db, ended);
     await memorise(job, db);
-    await note(job, db, { ...about(ended), event: ending.state, detail: `${ending.label}: ${view.title}. ${ending.text.split("\n")[0]}` });
+    await note(job, db, {
+      ...about(ended),
+      event: ending.state,
+      detail: `${ending.label}: ${view.title}. ${ending.text.split("\n")[0]}`,
+    });
   });
 }
 
@@ -46,14 +52,24 @@ function nextOf(job: ThreadJob, live: Live): Request & { view: View } {
   return { ...request, state, content, sha: reading.sha, facts: reading.facts, view: viewOf(job, live), changedAt };
 }
 
-async function saveVerdict(job: ThreadJob, session: Session, { request, revision, state }: Live, next: Request & { view: View }): Promise<void> {
+async function saveVerdict(
+  job: ThreadJob,
+  session: Session,
+  { request, revision, state }: Live,
+  next: Request & { view: View },
+): Promise<void> {
   const { db } = session;
   const { view } = next;
   await saveRequest(db, next);
   if (next.content !== request.content) {
     await saveRevision(db, next.id, revision);
     const items = list(view.verdict.items.map(({ item }) => code(item.id)));
-    await note(job, db, { ...about(next), event: "requested", actor: view.requester, detail: `Asked to ${view.title}, covering ${items}.` });
+    await note(job, db, {
+      ...about(next),
+      event: "requested",
+      actor: view.requester,
+      detail: `Asked to ${view.title}, covering ${items}.`,
+    });
   }
   if (state !== request.state || next.content !== request.content) {
     await note(job, db, { ...about(next), event: "verdict", detail: `${STATE_LABELS[state]}: ${view.title}.` });
@@ -64,8 +80,18 @@ async function saveVerdict(job: ThreadJob, session: Session, { request, revision
   }
 }
 
-function about({ id, thread, sha, view }: Request & { view: View }): Pick<Entry, "thread" | "requestId" | "sha" | "action"> {
-  return { thread, requestId: id, sha, action: view.verdict.items.find(({ item }) => item.kind === "plain")?.item.action };
+function about({
+  id,
+  thread,
+  sha,
+  view,
+}: Request & { view: View }): Pick<Entry, "thread" | "requestId" | "sha" | "action"> {
+  return {
+    thread,
+    requestId: id,
+    sha,
+    action: view.verdict.items.find(({ item }) => item.kind === "plain")?.item.action,
+  };
 }
 
 // As stored, where a field that is undefined is one that is missing.

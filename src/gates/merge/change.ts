@@ -1,0 +1,40 @@
+import { digestOf } from "../../digest.ts";
+import { type Comparison, compare } from "../../github/compare.ts";
+import type { Pull } from "../../github/pull.ts";
+import { readRef } from "../../github/refs.ts";
+import type { ThreadJob } from "../../jobs/thread/job.ts";
+import { filesOf, findingsOf } from "../findings.ts";
+import type { MergeFacts } from "./facts.ts";
+
+/** GitHub lists no more than this of a pull request, so a reviewer has not seen the rest. */
+const MOST_FILES = 3000;
+const MOST_COMMITS = 250;
+
+type Measured = Required<Pick<MergeFacts, "compared" | "findings">>;
+
+/** What a pull request changes. Both ends are pinned to commits, so nothing is read twice while they stay. */
+export async function measure(job: ThreadJob, pull: Pull, base: string, facts: MergeFacts): Promise<Measured> {
+  const { head } = pull;
+  const baseSha = (base === pull.base ? pull.baseSha : await readRef(job.api, job.repo, `refs/heads/${base}`)) ?? "";
+  let comparing: Promise<Comparison | undefined> | undefined;
+  const comparison = (): Promise<Comparison | undefined> => {
+    comparing ??= compareCommits(job, baseSha, head);
+    return comparing;
+  };
+
+  const known = job.recheck ? undefined : facts.compared;
+  const isKnown = known?.baseSha === baseSha && known.head === head && known.mergeBase !== undefined;
+  const compared = isKnown ? known : { baseSha, head, mergeBase: (await comparison())?.mergeBase };
+  const key = digestOf([head, compared.mergeBase, job.files]);
+  if (!job.recheck && facts.findings?.key === key) return { compared, findings: facts.findings };
+
+  const listed = pull.changedFiles <= MOST_FILES && pull.commits <= MOST_COMMITS ? await comparison() : undefined;
+  const files = listed && (await filesOf(job, listed, head));
+  return { compared, findings: { key, found: await findingsOf(job, { from: compared.mergeBase, head, files }) } };
+}
+
+async function compareCommits(job: ThreadJob, baseSha: string, head: string): Promise<Comparison | undefined> {
+  const guessed = job.guess?.head === head ? await job.guess.comparison : undefined;
+  if (guessed?.baseSha === baseSha) return guessed;
+  return baseSha ? compare(job.api, job.repo, baseSha, head) : undefined;
+}

@@ -1,0 +1,49 @@
+import { isBranchInUse } from "../../github/pulls.ts";
+import { NO_SHA, readRef, swapRefs } from "../../github/refs.ts";
+import { note } from "../../jobs/context.ts";
+import type { ThreadJob } from "../../jobs/thread/job.ts";
+import { patternsOf } from "../../policy/match.ts";
+import type { Request } from "../../store/requests.ts";
+import { code, short } from "../../views/text.ts";
+import type { Gate } from "../gate.ts";
+import { publishChecks, withdrawChecks } from "./checks.ts";
+import { isSameChange } from "./content.ts";
+import type { MergeFacts } from "./facts.ts";
+import { readMerge } from "./read.ts";
+
+/** GitHub does the merging, so carrying out a verdict is writing the check that its ruleset requires. */
+export const mergeGate: Gate<MergeFacts> = {
+  read: readMerge,
+  carries: isSameChange,
+
+  async carryOut(job, request) {
+    await publishChecks(job, request);
+    return undefined;
+  },
+
+  async tidy(job, request) {
+    await withdrawChecks(job, request);
+    await deleteMergedBranch(job, request);
+  },
+};
+
+/** The app's ruleset stops GitHub from deleting the branch, so the app does it, as the card said. */
+async function deleteMergedBranch(job: ThreadJob, { id, state, facts }: Request<MergeFacts>): Promise<void> {
+  const { api, repo } = job;
+  const { pull } = job.thread;
+  if (state !== "done" || !pull || !facts.deletesBranch || !job.deletesMergedBranches) return;
+  const ref = `refs/heads/${pull.branch}`;
+  if (patternsOf(job.policy, repo.defaultBranch, pull.branch).length > 0) return;
+  if ((await readRef(api, repo, ref)) !== pull.head || (await isBranchInUse(api, repo, pull.branch))) return;
+
+  await swapRefs(api, repo, [{ ref, from: pull.head, to: NO_SHA }]);
+  const detail = `Deleted the merged branch ${code(pull.branch)} at ${code(short(pull.head))}.`;
+  await note(job, job.store.db, {
+    event: "done",
+    action: "delete-ref",
+    thread: pull.number,
+    requestId: id,
+    sha: pull.head,
+    detail,
+  });
+}

@@ -1,0 +1,37 @@
+import { digestOf } from "../../digest.ts";
+import { writeCheck } from "../../github/checks.ts";
+import type { RepoContext } from "../../jobs/context.ts";
+import { repoSlot } from "../../store/memory.ts";
+import { type Check, checkName } from "../../views/check.ts";
+
+/** One check: a commit and a long-lived pattern. */
+export interface Place {
+  sha: string;
+  pattern: string;
+}
+
+/** What was last written. While a write's outcome is unknown there is no digest, and it may have passed. */
+export interface Written {
+  digest?: string;
+  passes: boolean;
+}
+
+/** What to write, given what was written last. `forget` drops the record of a check that no request needs any more. */
+export type Wanted = (last: Written | undefined) => Promise<{ check?: Check; forget?: boolean; force?: boolean }>;
+
+/** Writes a check if it differs from the last one. Pull requests with one head share it, so they take turns. */
+export function putCheck({ api, repo, store }: RepoContext, { sha, pattern }: Place, wanted: Wanted): Promise<void> {
+  const key = `check:${sha}:${pattern}`;
+  const kept = repoSlot<Written>(repo.id, key);
+  return store.withLock(`${repo.id}:${key}`, async () => {
+    const last = await kept.get(store.db);
+    const { check, forget, force } = await wanted(last);
+    if (check && (force || digestOf(check) !== last?.digest)) {
+      const passes = check.conclusion === "success";
+      if (last || passes) await kept.set(store.db, { passes: passes || last?.passes === true });
+      await writeCheck(api, repo, sha, checkName(pattern), check);
+      if (!forget) await kept.set(store.db, { digest: digestOf(check), passes });
+    }
+    if (forget) await kept.clear(store.db);
+  });
+}

@@ -1,0 +1,79 @@
+import { type QueuedPull, readGroup } from "../../github/merge-queue.ts";
+import { readRef } from "../../github/refs.ts";
+import { eachApart, isObserved, note, type PolicyContext, type RepoContext } from "../../jobs/context.ts";
+import { readPolicy } from "../../jobs/policy.ts";
+import { ofRepo, send, subjectKey } from "../../jobs/subjects.ts";
+import { patternsOf } from "../../policy/match.ts";
+import { hasInput, markHandled, pendingInputs } from "../../store/inputs.ts";
+import { groupCheck } from "../../views/check.ts";
+import { wasMergeApproved } from "./facts.ts";
+import { type Group, groupsOf } from "./groups.ts";
+import { putCheck } from "./put-check.ts";
+
+type QueueJob = PolicyContext<"queue"> & { groups: Group[] };
+
+/** Judges each merge group by all of its pull requests, for as long as it is in the queue. */
+export async function runQueue(context: RepoContext<"queue">): Promise<void> {
+  const { repo, store, inputs } = context;
+  const known = (await groupsOf(repo).get(store.db)) ?? [];
+  const told = inputs.map(({ data: { sha, ref, base } }) => ({ sha, ref, base, round: 0 }));
+  const retried = known.map((group) => ({ ...group, round: group.round + Math.min(context.failures, 1) }));
+  const groups = [...new Map([...told, ...retried].map((group) => [group.sha, group])).values()];
+  await store.transaction(async ({ db }) => {
+    await groupsOf(repo).set(db, isObserved(context) ? [] : groups);
+    await markHandled(db, inputs);
+  });
+  if (groups.length === 0 || isObserved(context)) return;
+
+  const job = { ...context, ...(await readPolicy(context)), groups };
+  await eachApart(groups, (group) => judgeGroup(job, group));
+}
+
+async function judgeGroup(job: QueueJob, group: Group): Promise<void> {
+  const { api, repo, store, policy } = job;
+  const { sha, base } = group;
+  const places = patternsOf(policy, repo.defaultBranch, base).map((pattern) => ({ sha, pattern }));
+  const pulls = await readGroup(api, repo, base, sha);
+  if (!pulls) {
+    if ((await readRef(api, repo, group.ref)) === sha)
+      throw new Error(`GitHub does not show all of merge group ${sha} yet`);
+    for (const place of places) await putCheck(job, place, async () => ({ forget: true }));
+    job.groups = job.groups.filter((other) => other !== group);
+    return groupsOf(repo).set(store.db, job.groups);
+  }
+
+  const fresh = await areFresh(job, group, pulls);
+  const unapproved: number[] = [];
+  for (const { number, head } of pulls)
+    if (!(await wasMergeApproved(store.db, repo, number, head, base))) unapproved.push(number);
+  if (!fresh && unapproved.length === 0) return;
+
+  const check = groupCheck(
+    pulls.map(({ number }) => number),
+    unapproved,
+    job.config.publicUrl,
+  );
+  for (const place of places) await putCheck(job, place, async () => ({ check }));
+  const key = `group:${repo.id}:${sha}:${check.conclusion}`;
+  await note(job, store.db, {
+    key,
+    event: "verdict",
+    action: "merge",
+    thread: pulls.at(-1)?.number,
+    sha,
+    detail: `Merge group: ${check.title}.`,
+  });
+}
+
+/** Has each pull request read again. Its job marks this one dirty once it has been. */
+async function areFresh({ repo, store }: QueueJob, { sha, round }: Group, pulls: QueuedPull[]): Promise<boolean> {
+  const key = `group:${sha}:${round}`;
+  let fresh = true;
+  for (const { number } of pulls) {
+    const thread = ofRepo("thread", repo, number);
+    if (!(await hasInput(store.db, subjectKey(thread), key)))
+      await store.transaction((session) => send(session, thread, key, { kind: "group" }));
+    if ((await pendingInputs(store.db, subjectKey(thread))).some((input) => input.key === key)) fresh = false;
+  }
+  return fresh;
+}

@@ -1,0 +1,121 @@
+import type { Involved, Item } from "../../approval/request.ts";
+import { rulesOf } from "../../approval/rules.ts";
+import { laneOf } from "../../changes/lane.ts";
+import type { Pull } from "../../github/pull.ts";
+import { listPushers } from "../../github/pulls.ts";
+import { isObserved } from "../../jobs/context.ts";
+import { inputsOf, type ThreadJob } from "../../jobs/thread/job.ts";
+import { STOPS } from "../../policy/actions.ts";
+import { patternsOf } from "../../policy/match.ts";
+import { setTickets } from "../../store/closers.ts";
+import { fullName } from "../../store/repos.ts";
+import type { Request } from "../../store/requests.ts";
+import { brokenSettings, describeMerge, mergeEnding, mergeItem, stopItem } from "../../views/merge.ts";
+import { code } from "../../views/text.ts";
+import type { Ending } from "../../views/view.ts";
+import type { Reading } from "../gate.ts";
+import { addRisks, type Risk, riskItem, riskOfLabel } from "../risks.ts";
+import { measure } from "./change.ts";
+import { contentText } from "./content.ts";
+import type { MergeFacts } from "./facts.ts";
+import { handoffSection } from "./handoff-section.ts";
+import { targetOf } from "./open.ts";
+
+const UNREAD_LABELS: Risk = {
+  id: "risk:unread-labels",
+  text: "it has more labels or tickets than can be read, and any may be a risk",
+};
+
+export async function readMerge(job: ThreadJob, request: Request<MergeFacts>): Promise<Reading<MergeFacts> | Ending> {
+  const { repo, policy, store } = job;
+  const { pull } = job.thread;
+  const before = request.facts;
+  if (pull?.state !== "open") {
+    return mergeEnding(pull, request.state === "approved" && request.sha === pull?.head, request.view?.verdict);
+  }
+  if (isObserved(job))
+    return { state: "closed", label: "Not held", text: "`KOTHARO_OBSERVE` has the app only record in this repo." };
+  const base = await targetOf(job, pull);
+  const patterns = patternsOf(policy, repo.defaultBranch, base);
+  if (patterns.length === 0)
+    return { state: "closed", label: "Not held", text: `It now goes into ${code(base)}, which is not long-lived.` };
+
+  const { compared, findings } = await measure(job, pull, base, before);
+  const { found } = findings;
+  const lane = laneOf(pull);
+  const stops = STOPS.filter(
+    (stop) => before.stops.includes(stop) || policy.stops[lane].some(({ value }) => value === stop),
+  );
+  const deletesBranch =
+    job.deletesMergedBranches &&
+    pull.fork === undefined &&
+    patternsOf(policy, repo.defaultBranch, pull.branch).length === 0;
+  const risks = await addRisks(store.db, repo.id, pull.number, risksOn(job, pull));
+  const items = [...stops.map(stopItem), mergeItem(pull, base, deletesBranch), ...found.items, ...risks.map(riskItem)];
+
+  const told = inputsOf(job, "pull").flatMap(({ head, earlier }) => [earlier ?? head, head]);
+  const heads = [...new Set([...before.heads, ...told, pull.head])];
+  const tickets = pull.tickets.map(({ repoId, number }) => ({ repoId, number }));
+  await setTickets(store.db, { repoId: repo.id, thread: pull.number }, before.tickets, tickets);
+  const pushed = await pushersOf(job, pull, before, items);
+  const quiet = before.quiet && heads.length === 1 && job.inputs.every(({ data }) => data.kind === "backfill");
+  return {
+    sha: pull.head,
+    quiet,
+    facts: { base, patterns, heads, stops, tickets, compared, findings, deletesBranch, quiet, ...pushed },
+    description: describeMerge(
+      pull,
+      base,
+      stops.length > 0 ? lane : undefined,
+      found,
+      await handoffSection(job, pull, found),
+    ),
+    question: {
+      content: contentText({ head: pull.head, mergeBase: compared.mergeBase, base }),
+      handle: pull.head,
+      earlierHandles: heads.filter((head) => head !== pull.head),
+      meaningSince: pull.retargetedAt,
+      items,
+      involved: involvedIn(pull, pushed.pushers),
+      blocker: brokenSettings(found.errors),
+      repairsSettings: found.onlySettings,
+    },
+  };
+}
+
+function risksOn(job: ThreadJob, pull: Pull): Risk[] {
+  const places = [{ ...pull, repoId: job.repo.id }, ...pull.tickets];
+  return [
+    ...places.flatMap(({ repoId, number, labels }) =>
+      labels.flatMap((label) => riskOfLabel(label, repoId === job.repo.id ? number : undefined) ?? []),
+    ),
+    ...inputsOf(job, "risk").map(({ risk }) => risk),
+    ...(pull.labelsCutOff ? [UNREAD_LABELS] : []),
+  ];
+}
+
+/** Webhooks name most pushers. The activity log names all, and is read only when a verdict can depend on it. */
+async function pushersOf(
+  job: ThreadJob,
+  pull: Pull,
+  before: MergeFacts,
+  items: Item[],
+): Promise<Pick<MergeFacts, "pushers" | "pushersUpTo">> {
+  const reviewed = job.thread.reviews.length + inputsOf(job, "review").length > 0;
+  const matters =
+    reviewed || items.some((item) => rulesOf(item, job.policy, fullName(job.repo)).some(({ self }) => !self));
+  const logged = matters && before.pushersUpTo !== pull.head ? await listPushers(job.api, job.repo, pull) : [];
+  const told = inputsOf(job, "pull").flatMap(({ pusher }) => pusher ?? []);
+  return {
+    pushers: [...new Set([...before.pushers, ...told, ...logged])],
+    pushersUpTo: matters ? pull.head : before.pushersUpTo,
+  };
+}
+
+function involvedIn({ author, assigners }: Pull, pushers: number[]): Involved[] {
+  return [
+    { id: author.id, as: "author" },
+    ...pushers.map((id): Involved => ({ id, as: "pusher" })),
+    ...assigners.map((id): Involved => ({ id, as: "assigner" })),
+  ];
+}
