@@ -1,7 +1,6 @@
-import { digestOf } from "../../digest.ts";
 import { compare } from "../../github/compare.ts";
-import { diffTrees } from "../../github/trees.ts";
 import type { ThreadJob } from "../../jobs/thread/job.ts";
+import { haveSameDiff } from "./same-change.ts";
 
 /** What a yes to a merge is bound to. */
 export interface MergeContent {
@@ -16,15 +15,11 @@ export function contentText({ head, mergeBase = "", base }: MergeContent): strin
   return `${head}:${mergeBase}:${base}`;
 }
 
-/** Whether two contents make the same change to the same branch. If that cannot be shown in full, they do not. */
-export async function isSameChange(job: ThreadJob, earlier: string, current: string): Promise<boolean> {
+/** Whether two contents make the same change to the same branch. */
+export async function carries(job: ThreadJob, earlier: string, current: string): Promise<boolean> {
   const [[oldHead = "", oldFrom, oldBase], [head = "", from, base]] = [earlier.split(":"), current.split(":")];
   if (oldBase !== base || !oldFrom || !from) return false;
   // The base has taken in some of its commits, so what is left is part of what was approved.
   if (oldHead === head && (await compare(job.api, job.repo, oldFrom, from))?.behind === 0) return true;
-  const [before, now] = await Promise.all([
-    diffTrees(job.api, job.repo, oldFrom, oldHead),
-    diffTrees(job.api, job.repo, from, head),
-  ]);
-  return before !== undefined && now !== undefined && digestOf(before) === digestOf(now);
+  return haveSameDiff(job, [oldFrom, oldHead], [from, head]);
 }

@@ -7,14 +7,14 @@ import type { Request } from "../../store/requests.ts";
 import { code, short } from "../../views/text.ts";
 import type { Gate } from "../gate.ts";
 import { publishChecks, withdrawChecks } from "./checks.ts";
-import { isSameChange } from "./content.ts";
+import { carries } from "./content.ts";
 import type { MergeFacts } from "./facts.ts";
 import { readMerge } from "./read.ts";
 
 /** GitHub does the merging, so carrying out a verdict is writing the check that its ruleset requires. */
 export const mergeGate: Gate<MergeFacts> = {
   read: readMerge,
-  carries: isSameChange,
+  carries,
 
   async carryOut(job, request) {
     await publishChecks(job, request);
