@@ -4,6 +4,7 @@ import type { Repo } from "../store/repos.ts";
 import { personOf } from "./actors.ts";
 import { at } from "./address.ts";
 import { orAbsent } from "./errors.ts";
+import { API_VERSION } from "./transport.ts";
 
 const TIMEOUT_MS = 15_000;
 const PAGE = 100;
@@ -23,7 +24,7 @@ export class UserApi {
       log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
     });
     this.#rest.hook.before("request", (options) => {
-      options.headers["x-github-api-version"] = "2022-11-28";
+      options.headers["x-github-api-version"] = API_VERSION;
       options.request = { ...options.request, signal: AbortSignal.timeout(TIMEOUT_MS) };
     });
   }

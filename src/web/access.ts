@@ -1,0 +1,33 @@
+import type { Role } from "../approval/person.ts";
+import { accessStamp } from "../store/overview.ts";
+import { findAccess, saveAccess } from "../store/sessions.ts";
+import type { Visit } from "./context.ts";
+
+const TRUSTED_MS = 2 * 60_000;
+
+export interface Access {
+  /** By repo id. A repo that is missing is one they cannot read. */
+  roles: Map<number, Role>;
+  teams: string[];
+}
+
+interface Kept {
+  stamp: string;
+  readAt: number;
+  roles: [number, Role][];
+  teams: string[];
+}
+
+/** For the pages that list many repos. It is kept with the session, so it costs no call for each row or page. */
+export async function accessOf(c: Visit): Promise<Access> {
+  const { db } = c.var.services.store;
+  const { github, sessionId } = c.var.visitor;
+  const [stamp, readAt] = [await accessStamp(db), Date.now()];
+  let kept = await findAccess<Kept>(db, sessionId);
+  if (kept?.stamp !== stamp || readAt - kept.readAt > TRUSTED_MS) {
+    const [roles, teams] = await Promise.all([github.roles(), github.teams()]);
+    kept = { stamp, readAt, roles, teams };
+    await saveAccess(db, sessionId, kept);
+  }
+  return { roles: new Map(kept.roles), teams: kept.teams };
+}

@@ -1,0 +1,44 @@
+import type { HttpBindings } from "@hono/node-server";
+import type { Context, Hono } from "hono";
+import { HTTPException } from "hono/http-exception";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import type { Person } from "../approval/person.ts";
+import type { UserApi } from "../github/user.ts";
+import type { Services } from "../service/services.ts";
+
+/** Someone who is signed in. */
+export interface Visitor {
+  person: Person;
+  sessionId: string;
+  /** What their forms must send back. */
+  csrf: string;
+  github: UserApi;
+}
+
+export interface WebEnv {
+  Bindings: Partial<HttpBindings>;
+  /** `visitor` is set on the routes behind sign-in. */
+  Variables: { services: Services; visitor: Visitor };
+}
+
+export type Site = Hono<WebEnv>;
+export type Visit = Context<WebEnv>;
+
+/** The message is shown to the person, so it says why and what to do next. */
+export function refuse(status: ContentfulStatusCode, message: string): never {
+  throw new HTTPException(status, { message });
+}
+
+/** The same for what does not exist and for what the person may not see. */
+export function notFound(): never {
+  refuse(404, "There is nothing here, or your GitHub account cannot see it.");
+}
+
+export async function formOf(c: Visit): Promise<URLSearchParams> {
+  return new URLSearchParams(await c.req.text());
+}
+
+/** An address on this site, or nothing. */
+export function localPath(text: string | null | undefined): string | undefined {
+  return text && /^\/(?!\/)[\w./?&=%+@-]{0,500}$/.test(text) ? text : undefined;
+}

@@ -1,0 +1,167 @@
+import { liftable, needsPasskey, standingDenials } from "../../approval/denials.ts";
+import { atLeast } from "../../approval/person.ts";
+import type { Answer, Item } from "../../approval/request.ts";
+import { partOf } from "../../views/part.ts";
+import type { View } from "../../views/view.ts";
+import { Box, Form, type Html, Icon, Inline } from "./parts.tsx";
+import type { RequestProps } from "./request.tsx";
+
+type Props = RequestProps & { view: View };
+
+export function AnswerBox(props: Props): Html {
+  const { visitor, request, repo, standing, view } = props;
+  if (!repo.active || !atLeast(standing.role, "write")) {
+    const why = repo.active
+      ? "Only someone with write access to this repo can answer."
+      : "Kotharo no longer works in this repo.";
+    return (
+      <Box title="Your answer">
+        <p class="box-body muted">{why}</p>
+      </Box>
+    );
+  }
+  const denied = standingDenials(view.verdict).some(({ by }) => by.id === visitor.person.id);
+  return (
+    <Box title="Your answer">
+      <div class="box-body stack tight">
+        <Approve {...props} />
+        <TakeBack {...props} />
+      </div>
+      {!denied && (
+        <div class="box-body">
+          <Form visitor={visitor} action={`/requests/${request.id}`} hidden={{ token: view.token, says: "no" }}>
+            <label class="field">
+              Reason to deny (optional)
+              <input class="form-control" name="reason" maxlength={300} autocomplete="off" />
+            </label>
+            <button type="submit" class="btn btn-danger btn-block">
+              Deny
+            </button>
+          </Form>
+        </div>
+      )}
+    </Box>
+  );
+}
+
+function Approve(props: Props): Html {
+  const { visitor, standing, enrolled, view } = props;
+  const { state, items } = view.verdict;
+  const part = partOf(view, visitor.person, standing);
+  if (part.items.length > 0) {
+    return part.passkey && !enrolled ? <Enrol {...props} /> : <ApproveForm {...props} items={part.items} />;
+  }
+
+  if (!part.whyNone) {
+    const texts = {
+      blocked: "No yes can help until that is fixed.",
+      denied: "It has every yes it needs, but a denial stands.",
+    };
+    return (
+      <p class="muted">{state === "blocked" || state === "denied" ? texts[state] : "It has every yes it needs."}</p>
+    );
+  }
+  const mayStandIn = standing.role === "admin" && items.some(({ item }) => item.id === "settings");
+  return (
+    <>
+      <p class="muted">
+        <Inline text={`A yes from you would not help: ${part.whyNone}.`} />
+      </p>
+      {mayStandIn && (
+        <p class="muted small">If only settings change and nobody can meet the rule, an admin's yes counts.</p>
+      )}
+      {mayStandIn &&
+        (needsPasskey(view.verdict) && !enrolled ? (
+          <Enrol {...props} />
+        ) : (
+          <ApproveForm {...props} items={items.map(({ item }) => item)} />
+        ))}
+    </>
+  );
+}
+
+function ApproveForm({ visitor, request, enrolled, view, items }: Props & { items: Item[] }): Html {
+  const named = items.filter(({ kind }) => kind === "named");
+  const next = items.find(({ kind }) => kind !== "named");
+  const stop = next?.kind === "stop";
+  const signed = enrolled && needsPasskey(view.verdict);
+  const verb = !next ? "Release" : stop ? `Approve ${next.id}` : "Approve";
+  return (
+    <Form
+      visitor={visitor}
+      action={`/requests/${request.id}`}
+      hidden={{ token: view.token, says: "yes" }}
+      signed={signed}
+    >
+      {named.map(({ id }) => (
+        <label class="tick">
+          <input type="checkbox" name="item" value={id} required={!next && named.length === 1} />
+          <span>
+            Release <code>{id}</code>
+          </span>
+        </label>
+      ))}
+      <button type="submit" class="btn btn-primary btn-block" name="covers" value={next ? "next" : "ticked"}>
+        {signed && <Icon name="key" />}
+        {signed ? `${verb} with passkey` : verb}
+      </button>
+      {stop && (
+        <button type="submit" class="btn btn-block" name="covers" value="all">
+          Approve every stop and the merge
+        </button>
+      )}
+      {next && named.length > 0 && <p class="muted small">A risk gate is released only if you tick it.</p>}
+    </Form>
+  );
+}
+
+function Enrol({ request }: Props): Html {
+  return (
+    <>
+      <p>This takes a passkey, and you have none yet. Adding one brings you back here.</p>
+      <a class="btn btn-primary btn-block" href={`/passkeys?next=/requests/${request.id}`}>
+        <Icon name="key" />
+        Add a passkey
+      </a>
+    </>
+  );
+}
+
+/** A button for each person whose denial the visitor can lift, and one for the visitor's own yes. */
+function TakeBack(props: Props): Html {
+  const { visitor, request, standing, enrolled, view } = props;
+  const { person } = visitor;
+  const signed = needsPasskey(view.verdict);
+  const attempt = { source: "", by: person, via: signed ? "passkey" : "web", at: 0 } as const;
+  const deniers = new Set(liftable(view.verdict, attempt, standing.role === "admin").map(({ by }) => by.login));
+  const isOwnYes = ({ by, says, withdrawn }: Answer): boolean => by.id === person.id && says === "yes" && !withdrawn;
+  const saidYes = view.verdict.answers.some(({ answer, whyNot }) => isOwnYes(answer) && !whyNot);
+  const button = (whose: string, text: string, sign: boolean): Html => (
+    <Form
+      visitor={visitor}
+      action={`/requests/${request.id}`}
+      hidden={{ token: view.token, says: "revoke", whose }}
+      signed={sign}
+    >
+      <button type="submit" class="btn btn-block">
+        {sign && <Icon name="key" />}
+        {text}
+      </button>
+    </Form>
+  );
+  if (deniers.size > 0 && signed && !enrolled) {
+    return (
+      <p class="muted small">
+        Lifting a denial <a href={`/passkeys?next=/requests/${request.id}`}>takes a passkey</a>.
+      </p>
+    );
+  }
+  return (
+    <>
+      {[...deniers].map((login) =>
+        button(login, login === person.login ? "Lift my denial" : `Lift the denial by ${login}`, signed),
+      )}
+      {saidYes && !deniers.has(person.login) && button(person.login, "Take back my yes", false)}
+    </>
+  );
+}

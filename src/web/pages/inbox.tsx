@@ -1,0 +1,52 @@
+import type { Waiting } from "../../store/overview.ts";
+import type { Part } from "../../views/part.ts";
+import { count } from "../../views/text.ts";
+import type { Visitor } from "../context.ts";
+import { Heading, Layout } from "./layout.tsx";
+import { Blank, Box, capitalised, type Html, Icon, Inline, Label, Pager, type Paging, Time } from "./parts.tsx";
+
+export type InboxRow = Waiting & { part: Part };
+
+export function InboxPage({ visitor, rows, paging }: { visitor: Visitor; rows: InboxRow[]; paging: Paging }): Html {
+  const shown = count(rows.length, "request");
+  return (
+    <Layout title="Inbox" visitor={visitor}>
+      <Heading title="Inbox">Everything that your yes would move on, oldest first.</Heading>
+      {rows.length === 0 ? (
+        <div class="box">
+          <Blank icon="inbox" title="Nothing waits for you">
+            Merges, force-pushes, deletions and deployments show up here when you can approve them.
+          </Blank>
+        </div>
+      ) : (
+        <Box title={paging.first ? `The next ${shown}` : paging.next ? `The oldest ${shown}` : shown}>
+          <ul class="rows">{rows.map(Row)}</ul>
+        </Box>
+      )}
+      <Pager {...paging} />
+    </Layout>
+  );
+}
+
+function Row({ id, repo, thread, createdAt, view, part }: InboxRow): Html {
+  return (
+    <li class="row">
+      <Icon name="waiting" tone="attention" />
+      <div class="grow">
+        <div class="cluster">
+          <a class="row-link" href={`/requests/${id}`}>
+            <Inline text={capitalised(view.title)} />
+          </a>
+          {part.items.slice(0, 6).map((item) => (
+            <Label tone={item.kind === "named" ? "danger" : "neutral"}>{item.id}</Label>
+          ))}
+          {part.passkey && <Label tone="accent">passkey</Label>}
+        </div>
+        <p class="muted small">
+          {repo} #{thread} · asked <Time at={createdAt} />
+          {view.requester && ` by ${view.requester.login}`}
+        </p>
+      </div>
+    </li>
+  );
+}

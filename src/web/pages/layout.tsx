@@ -1,0 +1,84 @@
+import { raw } from "hono/html";
+import type { Child } from "hono/jsx";
+import { ASSETS } from "../assets/routes.ts";
+import type { Visitor } from "../context.ts";
+import { Form, type Html, Icon } from "./parts.tsx";
+
+const TABS = [
+  { title: "Inbox", href: "/", icon: "inbox" },
+  { title: "Repos", href: "/repos", icon: "repo" },
+  { title: "Ledger", href: "/ledger", icon: "ledger" },
+  { title: "Passkeys", href: "/passkeys", icon: "key" },
+] as const;
+
+interface Props {
+  /** A tab with this title is the current one. */
+  title: string;
+  visitor?: Visitor;
+  usesPasskeys?: boolean;
+  /** What it shows is about to change. */
+  refresh?: boolean;
+  children: Child;
+}
+
+export function Layout({ title, visitor, usesPasskeys, refresh, children }: Props): Html {
+  return (
+    <>
+      {raw("<!doctype html>")}
+      <html lang="en" data-color-mode="auto" data-light-theme="light" data-dark-theme="dark">
+        <head>
+          <meta charset="utf-8" />
+          <meta name="viewport" content="width=device-width, initial-scale=1" />
+          {refresh && <meta http-equiv="refresh" content="3" />}
+          <title>{`${title} · Kotharo`}</title>
+          <link rel="icon" href={ASSETS.icon.href} />
+          <link rel="stylesheet" href={ASSETS.style.href} />
+          {usesPasskeys && <script defer src={ASSETS.script.href} />}
+        </head>
+        <body>
+          <a class="skip" href="#content">
+            Skip to content
+          </a>
+          <header class="top">
+            <div class="cluster">
+              <a class="brand" href="/">
+                <img src={ASSETS.icon.href} alt="" width="28" height="28" />
+                Kotharo
+              </a>
+              {visitor && <span class="muted">{visitor.person.login}</span>}
+              {visitor && (
+                <Form visitor={visitor} action="/logout">
+                  <button type="submit" class="btn btn-sm">
+                    Sign out
+                  </button>
+                </Form>
+              )}
+            </div>
+            {visitor && (
+              <nav class="tabs" aria-label="Kotharo">
+                {TABS.map((tab) => (
+                  <a href={tab.href} aria-current={tab.title === title ? "page" : undefined}>
+                    <Icon name={tab.icon} />
+                    {tab.title}
+                  </a>
+                ))}
+              </nav>
+            )}
+          </header>
+          <main id="content" class="stack">
+            {children}
+          </main>
+        </body>
+      </html>
+    </>
+  );
+}
+
+export function Heading({ title, children }: { title: string; children: Child }): Html {
+  return (
+    <div>
+      <h1>{title}</h1>
+      <p class="muted">{children}</p>
+    </div>
+  );
+}

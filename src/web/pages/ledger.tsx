@@ -1,0 +1,129 @@
+import { LEDGER_EVENTS, type LedgerEvent } from "../../store/ledger.ts";
+import type { LedgerRow } from "../../store/ledger-search.ts";
+import { short } from "../../views/text.ts";
+import type { Visitor } from "../context.ts";
+import { ACTIONS, FILTER_FIELDS, type TypedFilter } from "../ledger-filter.ts";
+import { Heading, Layout } from "./layout.tsx";
+import { Blank, capitalised, Flash, type Html, Inline, Label, Pager, type Paging, Time, type Tone } from "./parts.tsx";
+
+const TONES: Partial<Record<LedgerEvent, Tone>> = {
+  requested: "attention",
+  held: "attention",
+  approved: "success",
+  carried: "success",
+  denied: "danger",
+  refused: "danger",
+  breach: "danger",
+  done: "done",
+  passkey: "accent",
+  protection: "accent",
+};
+
+interface Props {
+  visitor: Visitor;
+  typed: TypedFilter;
+  rows: LedgerRow[];
+  paging: Paging;
+  fault?: { field: string; problem: string };
+}
+
+export function LedgerPage({ visitor, typed, rows, paging, fault }: Props): Html {
+  const query = new URLSearchParams(
+    FILTER_FIELDS.flatMap((name) => (typed[name] ? [[name, typed[name]] as [string, string]] : [])),
+  );
+  return (
+    <Layout title="Ledger" visitor={visitor}>
+      <Heading title="Ledger">Every request, answer and verdict in your repos, and changes to your passkeys.</Heading>
+      <form class="filters" action="/ledger">
+        <Field name="repo" typed={typed} />
+        <Field name="person" typed={typed} />
+        <Choice name="action" typed={typed} options={ACTIONS} />
+        <Choice name="event" typed={typed} options={LEDGER_EVENTS} />
+        <Field name="since" typed={typed} type="date" />
+        <Field name="until" typed={typed} type="date" />
+        <button type="submit" class="btn">
+          Filter
+        </button>
+      </form>
+      {fault ? (
+        <Flash tone="danger" icon="alert">{`${capitalised(fault.field)} ${fault.problem}.`}</Flash>
+      ) : (
+        <div class="box">
+          <div class="box-head cluster">
+            <h2 class="grow">Newest first</h2>
+            <span class="muted">Export</span>
+            <a class="btn btn-sm" href={`/ledger.csv?${query}`}>
+              CSV
+            </a>
+            <a class="btn btn-sm" href={`/ledger.jsonl?${query}`}>
+              JSON Lines
+            </a>
+          </div>
+          <div>
+            {rows.length === 0 ? (
+              <Blank icon="ledger" title="No entries match">
+                Try fewer filters, or a longer span of days.
+              </Blank>
+            ) : (
+              <ul class="rows">{rows.map(Row)}</ul>
+            )}
+          </div>
+        </div>
+      )}
+      <Pager {...paging} />
+    </Layout>
+  );
+}
+
+interface FieldProps {
+  name: keyof TypedFilter;
+  typed: TypedFilter;
+}
+
+function Field({ name, typed, type = "text" }: FieldProps & { type?: "text" | "date" }): Html {
+  return (
+    <label class="field">
+      {capitalised(name)}
+      <input class="form-control" type={type} name={name} value={typed[name]} autocapitalize="off" />
+    </label>
+  );
+}
+
+function Choice({ name, typed, options }: FieldProps & { options: readonly string[] }): Html {
+  return (
+    <label class="field">
+      {capitalised(name)}
+      <select class="form-control" name={name}>
+        <option value="">any</option>
+        {options.map((option) => (
+          <option selected={option === typed[name]}>{option}</option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+function Row(row: LedgerRow): Html {
+  const place = row.repo && `${row.repo}${row.thread ? ` #${row.thread}` : ""}`;
+  const facts = [row.actor, row.action, row.sha && short(row.sha)].filter(Boolean).join(" · ");
+  return (
+    <li class="row entry">
+      <div>
+        <Label tone={TONES[row.event as LedgerEvent] ?? "neutral"}>{row.event}</Label>
+      </div>
+      <div>
+        <div>
+          <Inline text={row.detail} />
+        </div>
+        <div class="muted small">
+          {row.request_id ? <a href={`/requests/${row.request_id}`}>{place}</a> : place}
+          {place && facts && " · "}
+          {facts}
+        </div>
+      </div>
+      <div class="muted small">
+        <Time at={row.at} exact />
+      </div>
+    </li>
+  );
+}

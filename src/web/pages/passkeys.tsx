@@ -1,0 +1,96 @@
+import type { Passkey } from "../../store/passkeys.ts";
+import { count } from "../../views/text.ts";
+import type { Visitor } from "../context.ts";
+import { Heading, Layout } from "./layout.tsx";
+import { Blank, Box, Form, type Html, Icon, Time } from "./parts.tsx";
+
+interface Props {
+  visitor: Visitor;
+  passkeys: Passkey[];
+  /** Where to go once one is added. */
+  next: string | undefined;
+}
+
+export function PasskeysPage({ visitor, passkeys, next }: Props): Html {
+  return (
+    <Layout title="Passkeys" visitor={visitor} usesPasskeys>
+      <Heading title="Passkeys">An agent can use your token, but not your fingerprint, face or PIN.</Heading>
+      <div class="split">
+        {passkeys.length === 0 ? (
+          <div class="box">
+            <Blank icon="key" title="You have no passkey yet">
+              You need one to approve where a rule says <code>proof = "passkey"</code>.
+            </Blank>
+          </div>
+        ) : (
+          <Box title={count(passkeys.length, "passkey")}>
+            <ul class="rows">
+              {passkeys.map((passkey) => (
+                <Row visitor={visitor} passkey={passkey} removable={passkeys.length > 1} />
+              ))}
+            </ul>
+          </Box>
+        )}
+        <div class="side stack">
+          <Box title="Add a passkey">
+            <div class="box-body">
+              <Form visitor={visitor} action="/passkeys" hidden={{ next, credential: "" }} signed>
+                <label class="field">
+                  Name
+                  <input
+                    class="form-control"
+                    name="name"
+                    maxlength={60}
+                    placeholder="Such as Phone or Work laptop"
+                    autocomplete="off"
+                  />
+                </label>
+                <button type="submit" class="btn btn-primary btn-block">
+                  <Icon name="key" />
+                  Add a passkey
+                </button>
+                {passkeys.length > 0 && (
+                  <p class="muted small">
+                    You are asked twice: first for a passkey that you have, then for the new one.
+                  </p>
+                )}
+              </Form>
+            </div>
+          </Box>
+          <p class="muted small">
+            Your last passkey cannot be removed. If you lose them all, ask the operator to run{" "}
+            <code>kotharo passkeys reset {visitor.person.login}</code>.
+          </p>
+        </div>
+      </div>
+    </Layout>
+  );
+}
+
+function Row({ visitor, passkey, removable }: { visitor: Visitor; passkey: Passkey; removable: boolean }): Html {
+  return (
+    <li class="row">
+      <Icon name="key" tone="success" />
+      <div class="grow">
+        <strong>{passkey.name}</strong>
+        <p class="muted small">
+          Added <Time at={passkey.created_at} /> ·{" "}
+          {passkey.used_at ? (
+            <>
+              last used <Time at={passkey.used_at} />
+            </>
+          ) : (
+            "never used"
+          )}
+        </p>
+      </div>
+      {removable && (
+        <Form visitor={visitor} action="/passkeys/remove" hidden={{ passkey: passkey.id }} signed>
+          <button type="submit" class="btn btn-sm btn-danger" aria-label={`Remove ${passkey.name}`}>
+            Remove
+          </button>
+        </Form>
+      )}
+    </li>
+  );
+}

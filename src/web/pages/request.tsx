@@ -1,0 +1,259 @@
+import type { ItemVerdict, Verdict } from "../../approval/decide.ts";
+import type { Standing } from "../../approval/person.ts";
+import type { EndState, OpenState, Via } from "../../approval/request.ts";
+import { originText } from "../../policy/describe.ts";
+import type { Origin } from "../../policy/policy.ts";
+import { fullName, type Repo } from "../../store/repos.ts";
+import type { Request } from "../../store/requests.ts";
+import { STATE_LABELS } from "../../views/card.ts";
+import { ruleText } from "../../views/needs.ts";
+import { list, nameOf, short } from "../../views/text.ts";
+import type { View } from "../../views/view.ts";
+import type { Visitor } from "../context.ts";
+import { AnswerBox } from "./answer-box.tsx";
+import { Layout } from "./layout.tsx";
+import {
+  Blank,
+  Box,
+  capitalised,
+  Flash,
+  type Html,
+  Icon,
+  type IconName,
+  Inline,
+  Markdown,
+  Time,
+  type Tone,
+} from "./parts.tsx";
+
+/** What became of the answer that the visitor has just sent. */
+export type Outcome = "changed" | "pending" | { source: string };
+
+export interface RequestProps {
+  visitor: Visitor;
+  request: Request;
+  repo: Repo;
+  standing: Standing;
+  /** The visitor has a passkey. */
+  enrolled: boolean;
+  outcome: Outcome | undefined;
+  webUrl: string;
+  now: number;
+}
+
+const LOOKS: Record<OpenState | EndState, { tone: Tone; name: IconName }> = {
+  waiting: { tone: "attention", name: "waiting" },
+  approved: { tone: "success", name: "yes" },
+  denied: { tone: "danger", name: "no" },
+  blocked: { tone: "danger", name: "alert" },
+  done: { tone: "done", name: "yes" },
+  closed: { tone: "neutral", name: "void" },
+};
+
+const WAYS: Record<Via, string> = {
+  comment: "comment",
+  review: "review",
+  button: "the check's button",
+  passkey: "passkey",
+  web: "this page",
+};
+
+export function RequestPage(props: RequestProps): Html {
+  const { visitor, request, repo, outcome, webUrl, now } = props;
+  const { view } = request;
+  const place = `${fullName(repo)} #${request.thread}`;
+  const thread = (
+    <a href={`${webUrl}/${fullName(repo)}/${request.gate === "merge" ? "pull" : "issues"}/${request.thread}`}>
+      {place}
+    </a>
+  );
+  if (!view) {
+    return (
+      <Layout title={place} visitor={visitor}>
+        <Blank icon="waiting" title="Nothing to show yet">
+          Kotharo has not read this request. Reload in a moment, or see {thread}.
+        </Blank>
+      </Layout>
+    );
+  }
+
+  const { ending, verdict } = view;
+  const look = LOOKS[ending?.state ?? verdict.state];
+  return (
+    <Layout title={place} visitor={visitor} usesPasskeys refresh={outcome === "pending"}>
+      {outcome && <News outcome={outcome} view={view} />}
+      <div class="page-head stack tight">
+        <h1>
+          <Inline text={capitalised(view.title)} />
+        </h1>
+        <div class="cluster">
+          <span class={`state ${look.tone}`}>
+            <Icon name={look.name} />
+            {ending?.label ?? STATE_LABELS[verdict.state]}
+          </span>
+          <span class="muted">
+            {thread} · asked <Time at={request.createdAt} now={now} />
+            {view.requester && (
+              <>
+                {" "}
+                by <strong>{view.requester.login}</strong>
+              </>
+            )}
+          </span>
+        </div>
+      </div>
+      <div class="split">
+        <div class="stack">
+          {ending && (
+            <Flash tone={look.tone} icon={look.name}>
+              <Markdown text={ending.text} />
+            </Flash>
+          )}
+          {!ending && view.blocker && (
+            <Flash tone="danger" icon="alert">
+              <Markdown text={view.blocker} />
+            </Flash>
+          )}
+          <Box title={ending ? "What was asked" : "What a yes covers"}>
+            <ul class="rows">{verdict.items.map(ItemRow)}</ul>
+          </Box>
+          {!ending &&
+            view.notes.map((note) => (
+              <Flash tone="neutral" icon="info">
+                <Markdown text={note} />
+              </Flash>
+            ))}
+          <Sections view={view} open />
+        </div>
+        <div class="side stack">
+          {!ending && outcome !== "pending" && <AnswerBox {...props} view={view} />}
+          <p class="muted small">
+            Content <code>{short(view.handle)}</code> · policy <code>{view.policy}</code>
+            <br />
+            Level <strong>{view.level.value}</strong> · <From origin={view.level.origin} />
+          </p>
+        </div>
+        <div class="stack">
+          {verdict.answers.length > 0 && (
+            <Box title="Answers so far">
+              <ul class="rows">
+                {verdict.answers.map((entry) => (
+                  <AnswerRow {...entry} now={now} />
+                ))}
+              </ul>
+            </Box>
+          )}
+          <Sections view={view} open={false} />
+        </div>
+      </div>
+    </Layout>
+  );
+}
+
+function News({ outcome, view }: { outcome: Outcome; view: View }): Html | null {
+  if (outcome === "pending") {
+    return (
+      <Flash tone="accent" icon="waiting">
+        Your answer is saved, and is still being worked on. This page reloads by itself.
+      </Flash>
+    );
+  }
+  if (outcome === "changed") {
+    const next = view.ending ? "It has ended." : "This is what it asks now; read it before you answer again.";
+    return (
+      <Flash tone="attention" icon="alert">
+        <strong>The request changed after you opened it, so your answer was not taken.</strong> {next}
+      </Flash>
+    );
+  }
+  const own = view.verdict.answers.find(({ answer }) => answer.source === outcome.source);
+  if (!own) return null;
+  const what = `Your ${own.answer.says === "yes" ? "yes" : "denial"}`;
+  return own.whyNot ? (
+    <Flash tone="danger" icon="alert">
+      <Inline text={`**${what} does not count:** ${own.whyNot}.`} />
+    </Flash>
+  ) : (
+    <Flash tone="success" icon="yes">{`${what} counts.`}</Flash>
+  );
+}
+
+function ItemRow({ item, met, needs }: ItemVerdict): Html {
+  return (
+    <li class="row">
+      <Icon {...LOOKS[met ? "approved" : "waiting"]} label={met ? "Approved" : "Waiting"} />
+      <div class="grow">
+        <p>
+          <strong>{item.id}</strong> · <Inline text={item.text} />
+        </p>
+        {needs.map(({ rule, by }) => (
+          <p class="muted small">
+            <Inline text={`Needs ${ruleText(rule)}${by.length > 0 ? ` · yes from ${list(by.map(nameOf))}` : ""}`} /> ·{" "}
+            <From origin={rule.origin} />
+          </p>
+        ))}
+      </div>
+    </li>
+  );
+}
+
+function From({ origin }: { origin: Origin }): Html {
+  return origin.layer === "default" ? (
+    <span>the default</span>
+  ) : (
+    <span>
+      set in <code>{originText(origin)}</code>
+    </span>
+  );
+}
+
+function AnswerRow({ answer, whyNot, now }: Verdict["answers"][number] & { now: number }): Html {
+  const yes = answer.says === "yes";
+  return (
+    <li class="row">
+      <Icon {...LOOKS[whyNot ? "closed" : yes ? "approved" : "denied"]} />
+      <div class="grow">
+        <p>
+          <strong>{answer.by.login}</strong> said {answer.says}
+          {answer.covers.length > 0 && ` to ${list(answer.covers)}`}
+          {answer.reason && (
+            <>
+              :{" "}
+              <q>
+                <bdi>{answer.reason}</bdi>
+              </q>
+            </>
+          )}
+        </p>
+        {whyNot && (
+          <p class="small">
+            <Inline text={`**Does not count:** ${whyNot}.`} />
+          </p>
+        )}
+        <p class="muted small">
+          By {WAYS[answer.via]}, <Time at={answer.at} now={now} /> · <code>{short(answer.handle)}</code>
+        </p>
+      </div>
+    </li>
+  );
+}
+
+/** On a phone the open ones come before the buttons, and the folded ones after. */
+function Sections({ view, open }: { view: View; open: boolean }): Html {
+  return (
+    <>
+      {view.sections
+        .filter((section) => Boolean(section.open) === open)
+        .map(({ title, body }) => (
+          <details class="box" open={open}>
+            <summary class="box-head">
+              <Inline text={title} />
+            </summary>
+            <div class="box-body">
+              <Markdown text={body} />
+            </div>
+          </details>
+        ))}
+    </>
+  );
+}

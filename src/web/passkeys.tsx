@@ -1,0 +1,95 @@
+import { Hono } from "hono";
+import { record } from "../store/ledger.ts";
+import { addPasskey, changePasskeys, type Passkey, removePasskey } from "../store/passkeys.ts";
+import type { Db } from "../store/store.ts";
+import { code, nameOf, oneLine } from "../views/text.ts";
+import { accessOf } from "./access.ts";
+import { formOf, localPath, notFound, refuse, type Site, type Visit, type WebEnv } from "./context.ts";
+import { PasskeysPage } from "./pages/passkeys.tsx";
+import { byPerson, perMinute } from "./rate-limit.ts";
+import { signedIn } from "./session.ts";
+import { askForAssertion, askForPasskey, checkAssertion, checkNewPasskey, heldPasskeys } from "./webauthn.ts";
+
+const MOST_PASSKEYS = 10;
+const POSTS_A_MINUTE = 30;
+const LAST_ONE = "Your last passkey cannot be removed. Add another first, or ask the operator for a reset.";
+
+export function passkeyRoutes(): Site {
+  return new Hono<WebEnv>()
+    .use(signedIn)
+    .get("/", async (c) => {
+      const next = localPath(c.req.query("next"));
+      return c.html(<PasskeysPage visitor={c.var.visitor} passkeys={await heldPasskeys(c)} next={next} />);
+    })
+    .post("*", perMinute(POSTS_A_MINUTE, byPerson))
+    .post("/challenge", challengeToAdd)
+    .post("/", add)
+    .post("/remove/challenge", async (c) => {
+      const { id } = removable(await heldPasskeys(c), await formOf(c));
+      return c.json({ get: await askForAssertion(c, { to: "remove", passkey: id }) });
+    })
+    .post("/remove", remove);
+}
+
+/** A later passkey takes two calls: the first asks an existing one to vouch, and the second brings its signature. */
+async function challengeToAdd(c: Visit): Promise<Response> {
+  const held = await heldPasskeys(c);
+  if (held.length === 0) {
+    if ((await accessOf(c)).roles.size === 0) refuse(403, "Passkeys are for people with access to one of the repos.");
+    return c.json({ create: await askForPasskey(c, null) });
+  }
+  refuseIfFull(held);
+  const assertion = (await formOf(c)).get("assertion");
+  if (!assertion) return c.json({ get: await askForAssertion(c, { to: "vouch" }), more: true });
+  const voucher = await checkAssertion(c, assertion, { to: "vouch" });
+  return c.json({ create: await askForPasskey(c, voucher.id) });
+}
+
+async function add(c: Visit): Promise<Response> {
+  const { person } = c.var.visitor;
+  const form = await formOf(c);
+  const { key, voucher } = await checkNewPasskey(c, form.get("credential") ?? "");
+  await changePasskeys(c.var.services.store, person.id, async (db, held) => {
+    const vouching = held.find(({ id }) => id === voucher);
+    if (!vouching && (held.length > 0 || voucher !== null)) {
+      refuse(403, "A passkey that you already have must confirm a new one. Start again from the Passkeys page.");
+    }
+    refuseIfFull(held);
+    const name = oneLine(form.get("name") ?? "", 60) || `Passkey ${held.length + 1}`;
+    const passkey = { ...key, name, user_id: person.id, login: person.login, created_at: Date.now(), used_at: null };
+    if (!(await addPasskey(db, passkey))) refuse(409, "That passkey is enrolled already. Make a new one.");
+    await note(
+      c,
+      db,
+      `added the passkey ${code(name)}, ${vouching ? `confirmed by ${code(vouching.name)}` : "their first"}`,
+    );
+  });
+  return c.redirect(localPath(form.get("next")) ?? "/passkeys", 303);
+}
+
+async function remove(c: Visit): Promise<Response> {
+  const form = await formOf(c);
+  const { id } = removable(await heldPasskeys(c), form);
+  const voucher = await checkAssertion(c, form.get("assertion") ?? "", { to: "remove", passkey: id });
+  await changePasskeys(c.var.services.store, c.var.visitor.person.id, async (db, held) => {
+    const { name } = removable(held, form);
+    await removePasskey(db, id);
+    await note(c, db, `removed the passkey ${code(name)}, confirmed by ${code(voucher.name)}`);
+  });
+  return c.redirect("/passkeys", 303);
+}
+
+/** The last one stays, because without one a sign-in alone would be enough to enrol another. */
+function removable(held: Passkey[], form: URLSearchParams): Passkey {
+  const passkey = held.find(({ id }) => id === form.get("passkey")) ?? notFound();
+  return held.length > 1 ? passkey : refuse(409, LAST_ONE);
+}
+
+function refuseIfFull(held: Passkey[]): void {
+  if (held.length >= MOST_PASSKEYS) refuse(409, `You can have ${MOST_PASSKEYS} passkeys. Remove one first.`);
+}
+
+async function note(c: Visit, db: Db, did: string): Promise<void> {
+  const actor = c.var.visitor.person;
+  await record(db, { at: Date.now(), event: "passkey", actor, detail: `${nameOf(actor)} ${did}.` });
+}

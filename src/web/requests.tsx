@@ -1,0 +1,139 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Hono } from "hono";
+import { nextItems } from "../approval/coverage.ts";
+import { atLeast, type Role } from "../approval/person.ts";
+import { isOpen } from "../approval/request.ts";
+import { teamsOf } from "../approval/rules.ts";
+import { type ClickInput, ofRepo, send, subjectKey } from "../jobs/subjects.ts";
+import { isPending } from "../store/overview.ts";
+import { findRepo, type Repo } from "../store/repos.ts";
+import { findRequest, type Request } from "../store/requests.ts";
+import { oneLine } from "../views/text.ts";
+import type { View } from "../views/view.ts";
+import { formOf, notFound, refuse, type Site, type Visit, type WebEnv } from "./context.ts";
+import { type Outcome, RequestPage } from "./pages/request.tsx";
+import { byPerson, perMinute } from "./rate-limit.ts";
+import { signedIn } from "./session.ts";
+import { askForAssertion, checkAssertion, heldPasskeys, type Purpose } from "./webauthn.ts";
+
+const POSTS_A_MINUTE = 60;
+const LONGEST_WAIT_MS = 5000;
+const LOOK_EVERY_MS = 50;
+
+interface Found {
+  request: Request;
+  repo: Repo;
+  role: Role;
+  /** GitHub's clock. */
+  now: number;
+}
+
+type Said = Pick<ClickInput, "says" | "names" | "token">;
+
+export function requestRoutes(): Site {
+  return new Hono<WebEnv>()
+    .use(signedIn)
+    .get("/:id", async (c) => {
+      const { answer, changed } = c.req.query();
+      const source = answer && /^[\da-f-]{36}$/.test(answer) ? `web:${answer}` : undefined;
+      return show(c, await find(c), source ? { source } : changed === undefined ? undefined : "changed");
+    })
+    .post("*", perMinute(POSTS_A_MINUTE, byPerson))
+    .post("/:id/challenge", async (c) => {
+      const found = await find(c);
+      const said = await readSaid(c, found);
+      if (!said) return c.json({ go: `/requests/${found.request.id}?changed` }, 409);
+      return c.json({ get: await askForAssertion(c, purposeOf(found, said)) });
+    })
+    .post("/:id", answer);
+}
+
+/** Asks GitHub for the visitor's access each time. */
+async function find(c: Visit): Promise<Found> {
+  const { db } = c.var.services.store;
+  const id = c.req.param("id")?.toLowerCase() ?? "";
+  const request = (/^[\da-f]{1,40}$/.test(id) && (await findRequest(db, id))) || notFound();
+  const repo = (await findRepo(db, request.repoId)) ?? notFound();
+  const { role, now } = await c.var.visitor.github.roleIn(repo);
+  return role === "none" ? notFound() : { request, repo, role, now };
+}
+
+async function answer(c: Visit): Promise<Response> {
+  const { store } = c.var.services;
+  const found = await find(c);
+  const { request, repo } = found;
+  const said = await readSaid(c, found);
+  if (!said) return show(c, found, "changed", 409);
+
+  const form = await formOf(c);
+  const assertion = form.get("assertion");
+  if (assertion) await checkAssertion(c, assertion, purposeOf(found, said));
+  const id = randomUUID();
+  const source = `web:${id}`;
+  const subject = ofRepo("thread", repo, request.thread);
+  const input: ClickInput = {
+    ...said,
+    kind: "click",
+    requestId: request.id,
+    attempt: { source, by: c.var.visitor.person, via: assertion ? "passkey" : "web", at: found.now },
+    reason: oneLine(form.get("reason") ?? "") || undefined,
+  };
+  await store.transaction((session) => send(session, subject, source, input));
+
+  const until = Date.now() + LONGEST_WAIT_MS;
+  while (Date.now() < until && (await isPending(store.db, subjectKey(subject), source))) await sleep(LOOK_EVERY_MS);
+  return c.redirect(`/requests/${request.id}?answer=${id}`, 303);
+}
+
+/** Nothing, if the form was for content that is no longer there. The thread's job judges all the rest. */
+async function readSaid(c: Visit, { request, repo, role }: Found): Promise<Said | undefined> {
+  if (!atLeast(role, "write")) refuse(403, "Only someone with write access to this repo can answer.");
+  if (!repo.active) refuse(409, "Kotharo no longer works in this repo, so it cannot take an answer.");
+  const form = await formOf(c);
+  const { view } = request;
+  if (!view || !isOpen(request.state)) return undefined;
+  const { token } = view;
+  // A denial only tightens, so it stands for whatever is there now.
+  if (form.get("says") === "no") return { says: "no", names: [], token };
+  if (form.get("token") !== token) return undefined;
+  if (form.get("says") === "yes") return { says: "yes", names: namesOf(view, form), token };
+  if (form.get("says") !== "revoke") refuse(400, "The form does not say whether to approve or to deny.");
+  const whose = form.get("whose") ?? c.var.visitor.person.login;
+  return { says: "revoke", names: [oneLine(whose, 100).toLowerCase()], token };
+}
+
+/** `covers` is `next` for a plain approve, `all` for every stop as well, or `ticked` for only the named items. */
+function namesOf({ verdict }: View, form: URLSearchParams): string[] {
+  const named = verdict.items.filter(({ item }) => item.kind === "named").map(({ item }) => item.id);
+  const ticked = named.filter((id) => form.getAll("item").includes(id));
+  if (form.get("covers") === "all") return ["all", ...ticked];
+  if (form.get("covers") === "ticked")
+    return ticked.length > 0 ? ticked : refuse(400, "Tick what you want to release.");
+  return ticked.length > 0 ? [...nextItems(verdict).map(({ id }) => id), ...ticked] : [];
+}
+
+function purposeOf({ request }: Found, { says, names, token }: Said): Purpose {
+  return { to: "answer", request: request.id, token, says, names };
+}
+
+async function show(
+  c: Visit,
+  { request: before, repo, role, now }: Found,
+  news: "changed" | { source: string } | undefined,
+  status: 200 | 409 = 200,
+): Promise<Response> {
+  const { services, visitor } = c.var;
+  const { db } = services.store;
+  const subject = subjectKey(ofRepo("thread", repo, before.thread));
+  const pending = typeof news === "object" && (await isPending(db, subject, news.source));
+  // Read after the input, so that an answer which is no longer pending is in the view.
+  const request = (await findRequest(db, before.id)) ?? notFound();
+  const outcome: Outcome | undefined = pending ? "pending" : news;
+  const rules = request.view?.verdict.items.flatMap(({ needs }) => needs.map(({ rule }) => rule)) ?? [];
+  const asksTeams = isOpen(request.state) && atLeast(role, "write") && rules.flatMap(teamsOf).length > 0;
+  const standing = { role, teams: asksTeams ? await visitor.github.teams() : [] };
+  const enrolled = (await heldPasskeys(c)).length > 0;
+  const { webUrl } = services.config;
+  return c.html(<RequestPage {...{ visitor, request, repo, standing, enrolled, outcome, webUrl, now }} />, status);
+}

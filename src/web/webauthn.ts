@@ -1,0 +1,150 @@
+import {
+  generateAuthenticationOptions,
+  generateRegistrationOptions,
+  type PublicKeyCredentialCreationOptionsJSON,
+  type PublicKeyCredentialRequestOptionsJSON,
+  verifyAuthenticationResponse,
+  verifyRegistrationResponse,
+} from "@simplewebauthn/server";
+import { z } from "zod";
+import { addChallenge, notePasskeyUse, type Passkey, passkeysOf, takeChallenge } from "../store/passkeys.ts";
+import { refuse, type Visit } from "./context.ts";
+
+const CHALLENGE_MS = 2 * 60_000;
+/** EdDSA, ES256 and RS256. The library's default grows with Node's version, and replicas may differ in that. */
+const ALGORITHMS = [-8, -7, -257];
+const STALE_CHALLENGE = "That passkey prompt has expired, was used already, or was for something else. Try again.";
+
+/** All that one signature stands for. A challenge made for one purpose serves no other. */
+export type Purpose =
+  | { to: "answer"; request: string; token: string; says: string; names: string[] }
+  | { to: "remove"; passkey: string }
+  | { to: "vouch" }
+  /** `voucher` is the passkey that allowed a later one. */
+  | { to: "enrol"; voucher: string | null };
+
+const base64url = z.string().regex(/^[\w-]{1,1400}$/);
+const signed = z.looseObject({ id: base64url, response: z.looseObject({ clientDataJSON: z.string() }) });
+const clientData = z.object({ challenge: base64url });
+const transports = z.array(z.string().regex(/^[a-z-]{1,20}$/)).max(10);
+
+export async function askForAssertion(c: Visit, purpose: Purpose): Promise<PublicKeyCredentialRequestOptionsJSON> {
+  const held = await heldPasskeys(c);
+  if (held.length === 0) refuse(409, "You have no passkey yet. Add one on the Passkeys page.");
+  const options = await generateAuthenticationOptions({
+    rpID: site(c).hostname,
+    allowCredentials: held.map(descriptor),
+    userVerification: "required",
+    timeout: CHALLENGE_MS,
+  });
+  await keep(c, options.challenge, purpose);
+  return options;
+}
+
+/** Gives the passkey that signed, if it is the visitor's and signed for this purpose with the user verified. */
+export async function checkAssertion(c: Visit, json: string, purpose: Purpose): Promise<Passkey> {
+  const { response, challenge, asked } = await redeem(c, json);
+  if (JSON.stringify(asked) !== JSON.stringify(purpose)) refuse(403, STALE_CHALLENGE);
+  const passkey = (await heldPasskeys(c)).find(({ id }) => id === response.id);
+  if (!passkey) refuse(403, "That passkey is not one of yours. Use one that your Passkeys page lists.");
+  const { authenticationInfo } = await verified(
+    verifyAuthenticationResponse({
+      ...expectations(c, challenge),
+      response: response as never,
+      credential: { id: passkey.id, publicKey: Buffer.from(passkey.public_key, "base64url"), counter: passkey.counter },
+    }),
+  );
+  if (!(await notePasskeyUse(c.var.services.store.db, passkey.id, authenticationInfo.newCounter))) {
+    refuse(403, STALE_CHALLENGE);
+  }
+  return passkey;
+}
+
+export async function askForPasskey(c: Visit, voucher: string | null): Promise<PublicKeyCredentialCreationOptionsJSON> {
+  const { id, login } = c.var.visitor.person;
+  const options = await generateRegistrationOptions({
+    rpName: "Kotharo",
+    rpID: site(c).hostname,
+    userName: login,
+    userDisplayName: login,
+    userID: Buffer.from(String(id)),
+    excludeCredentials: (await heldPasskeys(c)).map(descriptor),
+    authenticatorSelection: { residentKey: "preferred", userVerification: "required" },
+    supportedAlgorithmIDs: ALGORITHMS,
+    timeout: CHALLENGE_MS,
+  });
+  await keep(c, options.challenge, { to: "enrol", voucher });
+  return options;
+}
+
+export async function checkNewPasskey(
+  c: Visit,
+  json: string,
+): Promise<{ voucher: string | null; key: Pick<Passkey, "id" | "public_key" | "counter" | "transports"> }> {
+  const { response, challenge, asked } = await redeem(c, json);
+  if (asked.to !== "enrol") refuse(403, STALE_CHALLENGE);
+  const { registrationInfo } = await verified(
+    verifyRegistrationResponse({
+      ...expectations(c, challenge),
+      response: response as never,
+      supportedAlgorithmIDs: ALGORITHMS,
+    }),
+  );
+  const { id, publicKey, counter, transports: ways } = registrationInfo.credential;
+  if (id !== response.id) refuse(400, "The browser sent a passkey under another id than its own. Try again.");
+  const public_key = Buffer.from(publicKey).toString("base64url");
+  const key = { id, public_key, counter, transports: JSON.stringify(transports.catch([]).parse(ways)) };
+  return { voucher: asked.voucher, key };
+}
+
+export function heldPasskeys(c: Visit): Promise<Passkey[]> {
+  return passkeysOf(c.var.services.store.db, c.var.visitor.person.id);
+}
+
+function keep(c: Visit, id: string, purpose: Purpose): Promise<void> {
+  const row = { id, user_id: c.var.visitor.person.id, purpose: JSON.stringify(purpose) };
+  return addChallenge(c.var.services.store.db, { ...row, expires_at: Date.now() + CHALLENGE_MS });
+}
+
+/** Uses the challenge up before anything else is checked, so that each gets one try. */
+async function redeem(
+  c: Visit,
+  json: string,
+): Promise<{ response: z.infer<typeof signed>; challenge: string; asked: Purpose }> {
+  let response: z.infer<typeof signed>;
+  let challenge: string;
+  try {
+    response = signed.parse(JSON.parse(json));
+    ({ challenge } = clientData.parse(
+      JSON.parse(Buffer.from(response.response.clientDataJSON, "base64url").toString()),
+    ));
+  } catch {
+    refuse(400, "The browser sent no answer from a passkey. Passkeys need JavaScript; reload the page and try again.");
+  }
+  const purpose = await takeChallenge(c.var.services.store.db, challenge, c.var.visitor.person.id);
+  return { response, challenge, asked: JSON.parse(purpose ?? refuse(403, STALE_CHALLENGE)) };
+}
+
+async function verified<T extends { verified: boolean }>(check: Promise<T>): Promise<T & { verified: true }> {
+  const why = (cause: string): string => `The passkey could not be verified (${cause.slice(0, 200)}). Try again.`;
+  const result = await check.catch((error: Error) => refuse(403, why(error.message)));
+  if (!result.verified) refuse(403, why("its signature is wrong"));
+  return { ...result, verified: true };
+}
+
+function expectations(
+  c: Visit,
+  expectedChallenge: string,
+): { expectedChallenge: string; expectedOrigin: string; expectedRPID: string; requireUserVerification: true } {
+  const { origin, hostname } = site(c);
+  return { expectedChallenge, expectedOrigin: origin, expectedRPID: hostname, requireUserVerification: true };
+}
+
+/** From the operator's setting, never from a header. */
+function site(c: Visit): URL {
+  return new URL(c.var.services.config.publicUrl);
+}
+
+function descriptor(passkey: Passkey): { id: string; transports: string[] } {
+  return { id: passkey.id, transports: JSON.parse(passkey.transports) };
+}
