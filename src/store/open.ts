@@ -8,9 +8,10 @@ export type Location = { kind: "sqlite"; file: string } | { kind: "postgres"; ur
 
 type OnError = (error: unknown) => void;
 
-export async function openEngine(location: Location, _onError: OnError): Promise<Engine> {
+export async function openEngine(location: Location, onError: OnError): Promise<Engine> {
   if (location.kind === "sqlite") return openSqlite(location.file);
-  throw new Error("PostgreSQL is not supported yet."); // PLACEHOLDER
+  const { openPostgres } = await import("./postgres/engine.ts");
+  return openPostgres(location.url, onError);
 }
 
 /** Brings the schema up to date. `onError` hears of database faults that no caller is waiting on. */

@@ -27,7 +27,7 @@ export interface Backlog {
   isEmpty(): Promise<boolean>;
   stats(): Promise<QueueStats>;
   /** Every job, for copying to another database. */
-  list(): Promise<Mark[]>;
+  list(db: Db): Promise<Mark[]>;
 }
 
 /** A job counts as failing from this many failures in a row. */

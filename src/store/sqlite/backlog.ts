@@ -89,7 +89,12 @@ export function sqliteBacklog(database: Db, transaction: Engine["transaction"], 
         ])
         .executeTakeFirstOrThrow(),
 
-    list: () => jobs.select(["subject", "installation_id as installationId", "priority"]).execute(),
+    list: (db) =>
+      db
+        .withTables<JobTables>()
+        .selectFrom("jobs")
+        .select(["subject", "installation_id as installationId", "priority"])
+        .execute(),
   };
 }
 

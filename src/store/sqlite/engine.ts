@@ -30,7 +30,9 @@ export async function openSqlite(file: string): Promise<Engine> {
     }),
     withLock: (_key, work) => work(),
     async close() {
-      await transaction(async () => {}).finally(() => db.destroy());
+      // Transactions that have been asked for come first.
+      await Promise.allSettled([transaction(async () => {})]);
+      await db.destroy();
       unlock();
     },
   };
