@@ -1,0 +1,83 @@
+import { afterEach, expect, jest, test } from "@jest/globals";
+import fc from "fast-check";
+import { Allowance } from "../../src/github/allowance.ts";
+import { type Call, Pacer } from "../../src/github/pacing.ts";
+import { ReplyCache } from "../../src/github/reply-cache.ts";
+import { RetryLater } from "../../src/store/store.ts";
+
+afterEach(() => void jest.restoreAllMocks());
+
+function frozen(paces = true) {
+  const clock = { now: 1e12 };
+  jest.spyOn(Date, "now").mockImplementation(() => clock.now);
+  const pacer = new Pacer(paces);
+  /** How many such calls get through, of 3,000. */
+  async function count(kind: Call["kind"], priority: Call["priority"] = "live", resource: Call["resource"] = "core") {
+    for (let sent = 0; sent < 3000; sent++) {
+      const refusal = await pacer.run({ kind, priority, resource }, async () => undefined).catch((error) => error);
+      if (refusal instanceof RetryLater) return sent;
+    }
+    return 3000;
+  }
+  return { clock, pacer, count };
+}
+
+test("a minute's 900 points go half to background work, most of the rest to cards, and the last to checks", async () => {
+  const { count } = frozen();
+  expect(await count("read", "background")).toBe(450);
+  expect(await count("write")).toBe(63);
+  expect(await count("check")).toBe(27);
+  expect(await count("read")).toBe(0);
+  expect(await count("read", "live", "graphql")).toBe(2000);
+});
+
+test("new comments stay under 80 a minute and 500 an hour, and never hold up a check", async () => {
+  const { clock, count } = frozen();
+  const perMinute: number[] = [];
+  for (let minute = 0; minute < 10; minute++, clock.now += 61_000) perMinute.push(await count("content"));
+  expect(perMinute).toEqual([68, 68, 68, 68, 68, 68, 17, 0, 0, 0]);
+  expect(await count("check")).toBe(180);
+});
+
+test("jobs whose comment has to wait come back one by one", async () => {
+  const { pacer, count } = frozen();
+  await count("content");
+  const delay = () =>
+    pacer.run({ kind: "content", priority: "live", resource: "core" }, async () => 0).catch((error) => error.delayMs);
+  const [first, second] = [await delay(), await delay()];
+  expect(second - first).toBeCloseTo(61_000 / 80);
+});
+
+test("with pacing off, nothing waits", async () => {
+  expect(await frozen(false).count("content", "background")).toBe(3000);
+});
+
+test("no stretch of time ever holds more points than the limit", () => {
+  const calls = fc.array(fc.record({ gap: fc.nat(30), points: fc.constantFrom(1, 5) }), {
+    maxLength: 200,
+    size: "max",
+  });
+  const property = fc.property(calls, (steps) => {
+    const allowance = new Allowance(20, 100);
+    const spent: { at: number; points: number }[] = [];
+    let now = 0;
+    for (const { gap, points } of steps) {
+      now += gap;
+      now += allowance.waitMs(points, 1, now);
+      allowance.spend(points, now);
+      spent.push({ at: now, points });
+      if (spent.filter(({ at }) => at > now - 100).reduce((sum, call) => sum + call.points, 0) > 20) return false;
+    }
+    return true;
+  });
+  expect(fc.check(property, { seed: 1 }).counterexample).toBeNull();
+});
+
+test("the reply cache keeps to its size, dropping the oldest, and takes no huge reply", () => {
+  const cache = new ReplyCache(1_000_000);
+  const reply = (bytes: number) => ({ etag: "e", headers: [], body: new ArrayBuffer(bytes) });
+  const keys = Array.from({ length: 100 }, (_, n) => String(n));
+  for (const key of keys) cache.set(key, reply(50_000));
+  cache.set("huge", reply(500_000));
+  expect([...keys, "huge"].filter((key) => cache.get(key))).toEqual(keys.slice(-19));
+});
