@@ -8,6 +8,7 @@ import { parseSetting, settingText, whyNotInForce, withSetting } from "../policy
 import { SETTINGS_PATH } from "../policy/files.ts";
 import type { SettingsFile } from "../policy/policy.ts";
 import { resolvePolicy } from "../policy/resolve.ts";
+import { PROPOSAL_PREFIX, proposer } from "../store/proposers.ts";
 import { bullets, code, nameOf, paragraphs } from "../views/text.ts";
 import type { Said } from "./command.ts";
 
@@ -32,9 +33,11 @@ export async function proposeSetting(job: ThreadJob, { attempt }: Said, key: str
     return { reply: paragraphs(`${code(SETTINGS_PATH)} already has ${change}.`, caveats) };
   }
 
+  const branch = `${PROPOSAL_PREFIX}${createHash("sha256").update(attempt.source).digest("hex").slice(0, 12)}`;
+  await proposer(repo.id, branch).set(job.store.db, attempt.by.id);
   try {
     const number = await propose(api, repo, {
-      branch: `kotharo/settings/${createHash("sha256").update(attempt.source).digest("hex").slice(0, 12)}`,
+      branch,
       parent,
       path: SETTINGS_PATH,
       text: edit.text,

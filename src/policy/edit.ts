@@ -88,7 +88,9 @@ function patched(before: string, setting: Setting): string | undefined {
     const wanted = assign(read(before), setting);
     if (isDeepStrictEqual(wanted, read(before))) return before;
     const document = parseDocument(before);
-    document.patch(assign(document.toJsObject, setting), before.trim() === "" ? { trailingNewline: 1 } : undefined);
+    // New tables get headers: an inline one could not be added to by hand later.
+    const format = { inlineTableStart: 3, ...(before.trim() === "" && { trailingNewline: 1, bracketSpacing: false }) };
+    document.patch(assign(document.toJsObject, setting), format);
     const text = document.toTomlString;
     return isDeepStrictEqual(wanted, read(text)) ? text : undefined;
   } catch {

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { LEVEL_ACTIONS } from "./actions.ts";
 import { actionNamed, actionNear, isLevelAction, nearest, quoted, suggestion } from "./names.ts";
 import type { Problem } from "./policy.ts";
-import { KEYS, type Settings } from "./schema.ts";
+import { KEYS, MAX_ENTRIES, type Settings } from "./schema.ts";
 import type { Path } from "./toml-lines.ts";
 
 /** A problem that does not know its file and line yet. */
@@ -14,7 +14,7 @@ export interface Finding {
 
 export function findingsOfIssue(issue: z.core.$ZodIssue): Finding[] {
   if (issue.code !== "unrecognized_keys") return [finding("error", issue.path, issue.message)];
-  return issue.keys.map((key) => unknownKey(issue.path, key));
+  return issue.keys.slice(0, MAX_ENTRIES).map((key) => unknownKey(issue.path, key));
 }
 
 /** Names that the schema lets through because they may be the client's, but that look like slips or cannot be allowed. */
@@ -27,7 +27,7 @@ export function findingsOfNames(document: Record<string, unknown>): Finding[] {
     ...strays.filter((key) => !keysOf([]).includes(key)).map((key) => unknownKey([], key)),
     ...Object.keys(autonomy).flatMap(checkAutonomyKey),
     ...(["allow", "ask"] as const).flatMap((key) => {
-      const names: unknown[] = Array.isArray(autonomy[key]) ? autonomy[key] : [];
+      const names: unknown[] = Array.isArray(autonomy[key]) ? autonomy[key].slice(0, MAX_ENTRIES) : [];
       return names.flatMap((name, index) => (typeof name === "string" ? checkAction(key, name, index) : []));
     }),
   ];

@@ -1,25 +1,43 @@
-import type { Nodes } from "mdast";
-import { fromMarkdown } from "mdast-util-from-markdown";
-
 export interface Block {
   toml: string;
   /** How many lines of the file come before it. */
   offset: number;
 }
 
-// Inline markup cannot hold a fence, and some of it takes quadratic time to parse.
-const INLINE = ["attention", "autolink", "codeText", "htmlText", "labelStartImage", "labelStartLink", "labelEnd"];
+const OPENING = /^([ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?)(`{3,}(?=[^`]*$)|~{3,})(.*)$/;
 
-/** The fenced `toml kotharo` blocks of a Markdown file. One that is quoted in another fence or commented out is none. */
+/**
+ * The fenced `toml kotharo` blocks of a Markdown file. One inside another fence or an HTML comment is none.
+ * Read line by line, because anyone can put this file in a pull request, and micromark takes minutes on some.
+ */
 export function settingsBlocks(markdown: string): Block[] {
-  if (!/toml[ \t]+kotharo/i.test(markdown)) return [];
+  const lines = markdown.split("\n");
   const blocks: Block[] = [];
-  const nodes: Nodes[] = [fromMarkdown(markdown, { extensions: [{ disable: { null: INLINE } }] })];
-  for (const node of nodes) {
-    if ("children" in node) for (const child of node.children) nodes.push(child);
-    if (node.type === "code" && /^toml kotharo(\s|$)/i.test(`${node.lang} ${node.meta}`)) {
-      blocks.push({ toml: node.value, offset: node.position?.start.line ?? 0 });
+  for (let index = 0; index < lines.length; index++) {
+    if (/^\s*<!--/.test(lines[index] as string)) {
+      while (lines[index]?.includes("-->") === false) index++;
+      continue;
     }
+    const [, margin = "", fence, info = ""] = OPENING.exec(lines[index] as string) ?? [];
+    if (!fence) continue;
+    const offset = index + 1;
+    const { body, isClosed } = fenced(lines, offset, margin, fence);
+    if (/^\s*toml\s+kotharo(\s|$)/i.test(info)) blocks.push({ toml: body.join("\n"), offset });
+    index += body.length + Number(isClosed);
   }
-  return blocks.sort((a, b) => a.offset - b.offset);
+  return blocks;
+}
+
+function fenced(lines: string[], start: number, margin: string, fence: string): { body: string[]; isClosed: boolean } {
+  const isQuoted = margin.includes(">");
+  const body: string[] = [];
+  for (let index = start; index < lines.length; index++) {
+    const line = lines[index] as string;
+    if (isQuoted && !/^\s*>/.test(line)) break;
+    const text = isQuoted ? line.replace(/^[ \t>]*/, "") : line;
+    const isFence = text.trim().startsWith(fence) && /^(`+|~+)$/.test(text.trim());
+    if (isFence && text.search(/\S/) < margin.length + 4) return { body, isClosed: true };
+    body.push(text);
+  }
+  return { body, isClosed: false };
 }

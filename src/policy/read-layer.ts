@@ -19,6 +19,7 @@ export interface Reading {
 }
 
 const MAX_PROBLEMS = 50;
+const MAX_BLOCKS = 20;
 const MAX_DEPTH = 32;
 
 const UNUSABLE: Record<Extract<FileContent, { kind: "unusable" }>["why"], string> = {
@@ -52,6 +53,8 @@ export function readLayer({ layer, file, content }: SettingsFile): Reading {
   return readings(`${layer}\0${file}\0${content.text}`, () => {
     const text = content.text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
     const blocks = layer === "claude-md" ? settingsBlocks(text) : [{ toml: text, offset: 0 }];
+    const extra = blocks[MAX_BLOCKS];
+    if (extra) return refusal(file, extra.offset, `This file has over ${MAX_BLOCKS} settings blocks. Join them.`);
     const read = blocks.map((block) => readBlock(file, block));
     const problems = read.flatMap((each) => each.problems);
     // Errors first, so that the cut never hides that the file is broken.

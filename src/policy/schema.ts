@@ -4,7 +4,7 @@ import { LEVEL_ACTIONS, LEVELS, STOPS } from "./actions.ts";
 import { ACTIONS, actionNamed, plainName, quoted, suggestion } from "./names.ts";
 import { whyUntranslatable } from "./ruleset-patterns.ts";
 
-const MAX_ENTRIES = 200;
+export const MAX_ENTRIES = 200;
 const MAX_LENGTH = 200;
 
 function oneOf<const Name extends string>(

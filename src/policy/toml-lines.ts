@@ -11,13 +11,16 @@ interface Node {
   items?: Node[];
 }
 
+/** As in `github.approval[0].from[1]`. */
+const DEEPEST_SETTING = 5;
+
 /** Finds the line of a key or list entry, else of the nearest table that holds it. smol-toml keeps no positions. */
 export function lineFinder(toml: string): (path: Path) => number {
   const lines = new Map<string, number>();
   const tablesSeen = new Map<string, number>();
 
   const mark = (path: Path, node: Node): void => {
-    for (let length = path.length; length > 0; length--) {
+    for (let length = Math.min(path.length, DEEPEST_SETTING); length > 0; length--) {
       const key = JSON.stringify(path.slice(0, length));
       if (lines.has(key)) return;
       lines.set(key, node.loc.start.line);
@@ -32,6 +35,7 @@ export function lineFinder(toml: string): (path: Path) => number {
       path.push(index);
     }
     mark(path, node);
+    if (path.length > DEEPEST_SETTING) return;
     if (node.type === "KeyValue") visit(node.value as Node, path);
     if (node.item) visit(node.item, path);
     for (const [index, item] of (node.items ?? []).entries()) {
