@@ -1,4 +1,80 @@
-// PLACEHOLDER
-import type { RepoContext } from "./context.ts";
+import { randomUUID } from "node:crypto";
+import { enforcementOf } from "../gates/protection/enforcement.ts";
+import { protect } from "../gates/protection/protect.ts";
+import { checkedSlot, fingerprint, judgedSlot, protectionFingerprint } from "../gates/protection/state.ts";
+import { surveyRepo } from "../gates/protection/survey.ts";
+import { listOpenPulls, type Overview } from "../github/overview.ts";
+import { readSettings } from "../github/settings.ts";
+import { longLivedPatterns } from "../policy/match.ts";
+import { markHandled } from "../store/inputs.ts";
+import { saveEnforcement } from "../store/protection.ts";
+import { isObserved, type PolicyContext, type RepoContext } from "./context.ts";
+import { type LoadedPolicy, loadPolicy, profileRepoOf } from "./policy.ts";
+import { rejudge } from "./rejudge.ts";
+import { dirty, ofRepo, send } from "./subjects.ts";
+import { sweepWatchers, sweptOf, sweptSlot } from "./sweep/swept.ts";
 
-export async function runRepo(_job: RepoContext<"repo">): Promise<void> {}
+/** Brings a repo's protections, and all that rests on its policy, up to date. */
+export async function runRepo(start: RepoContext<"repo">): Promise<void> {
+  const { api, store, config } = start;
+  const settings = await readSettings(api, start.repo, profileRepoOf(config, start.repo));
+  const loaded = await loadPolicy(start, settings);
+  const { repo, policy } = loaded;
+  if (!repo.active) return;
+  const job = { ...start, repo, policy };
+  const startedAt = api.now();
+  await followPolicy(job, loaded);
+
+  const before = await checkedSlot(repo.id).get(store.db);
+  const ownIds = Object.values(before?.rulesets ?? {}).map(({ id }) => id);
+  const survey = await surveyRepo(api, repo, policy, ownIds);
+  await startWatching(job, survey.overview, startedAt);
+  const result = await protect(job, survey, before);
+
+  await store.transaction(async (session) => {
+    const { db } = session;
+    await checkedSlot(repo.id).set(db, {
+      fingerprint: protectionFingerprint({ ...job, profile: settings.profile }, survey.overview),
+      hasRulesets: survey.rulesets !== undefined,
+      rulesets: result.rulesets,
+      environments: result.environments,
+    });
+    await saveEnforcement(db, repo, policy, enforcementOf(result, policy, loaded.profileNote));
+    await markHandled(db, job.inputs);
+    // The next run checks the writes, and leaves a fingerprint that sweeps will find unchanged.
+    if (result.wrote) await dirty(session, [job.subject], "background");
+  });
+}
+
+/** Goes before the protections, so that trouble with a ruleset never leaves a pass standing under an old policy. */
+async function followPolicy(job: PolicyContext<"repo">, { files, profileNote }: LoadedPolicy): Promise<void> {
+  const { api, store, repo, policy } = job;
+  const observed = isObserved(job);
+  const now = {
+    settings: fingerprint([files, profileNote]),
+    reach: fingerprint([observed, longLivedPatterns(policy, repo.defaultBranch)]),
+  };
+  const before = await judgedSlot(repo.id).get(store.db);
+  if (before?.settings === now.settings && before.reach === now.reach) return;
+
+  await rejudge(store, { installationId: repo.installationId, repoId: repo.id }, "all");
+  const pulls = before?.reach === now.reach ? undefined : await listOpenPulls(api, repo);
+  await store.transaction(async (session) => {
+    const key = `backfill:${randomUUID()}`;
+    for (const number of pulls ?? []) {
+      await send(session, ofRepo("thread", repo, number), key, { kind: "backfill" }, "background");
+    }
+    if (pulls && (await sweptSlot(repo.id).get(session.db))) await sweepWatchers(session, repo);
+    await judgedSlot(repo.id).set(session.db, now);
+  });
+}
+
+/** Gives sweeps a point to count from. The jobs for refs and deployments look again after it. */
+async function startWatching(job: PolicyContext<"repo">, overview: Overview, since: number): Promise<void> {
+  const { store, repo } = job;
+  if (await sweptSlot(repo.id).get(store.db)) return;
+  await store.transaction(async (session) => {
+    await sweptSlot(repo.id).set(session.db, sweptOf(overview, since));
+    await sweepWatchers(session, repo);
+  });
+}

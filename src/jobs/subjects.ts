@@ -63,6 +63,15 @@ export interface DeploymentInput {
   succeeded?: boolean;
 }
 
+/** Something done to one of the app's rulesets. `name` is the one that the app gave it. */
+export interface RulesetInput {
+  kind: "ruleset";
+  id: number;
+  name: string;
+  action: "created" | "edited" | "deleted";
+  by: Person;
+}
+
 export interface TicketInput {
   kind: "ticket";
   by: Person;
@@ -78,11 +87,13 @@ export interface TicketInput {
 /** Each kind of subject, and what webhooks can tell its job that GitHub's API no longer could. */
 export interface Inputs {
   /** All installations: asks GitHub for what was missed. */
-  app: never;
+  app: { kind: "sweep" };
   /** One installation: its list of repos. */
   installation: { kind: "access" } | { kind: "profile" } | { kind: "sweep" };
+  /** One installation: what no webhook told of. Apart from its own job, which must never wait for a sweep. */
+  sweep: never;
   /** One repo: its policy and protections. */
-  repo: { kind: "ruleset"; action: string; name: string; by: Person } | { kind: "sweep" };
+  repo: RulesetInput;
   /** One repo's branches and tags. */
   refs: PushInput | { kind: "sweep" };
   /** One repo's deployments. */

@@ -1,0 +1,85 @@
+import type { Environment } from "../../github/environment-rules.ts";
+import type { BypassActor, Ruleset, SavedRuleset } from "../../github/rulesets.ts";
+import type { Config } from "../../service/config.ts";
+import { code, list } from "../../views/text.ts";
+import { differences } from "./differences.ts";
+import { isExemptEnvironment } from "./exempt.ts";
+import { wantedRulesets } from "./rulesets.ts";
+import type { Survey } from "./survey.ts";
+
+/** One write that brings a repo's protections nearer to what they should be. */
+export type Change =
+  | { kind: "save-ruleset"; name: string; wanted: Ruleset; found?: SavedRuleset }
+  | { kind: "remove-ruleset"; name: string; id: number }
+  | { kind: "enable-rule"; name: string }
+  | { kind: "stop-bypass"; name: string }
+  | { kind: "remove-rule"; name: string; id: number };
+
+export interface Aim {
+  config: Config;
+  appId: number;
+  observed: boolean;
+  exempt: BypassActor[];
+}
+
+export interface Match {
+  wanted: Ruleset;
+  found?: SavedRuleset;
+}
+
+/** Pairs each wanted ruleset with the one that has its name or, by `ids`, once had it. */
+export function matchRulesets(aim: Aim, survey: Survey, ids: Record<string, number> = {}): Match[] {
+  const { rulesets, patterns } = survey;
+  if (aim.observed || !rulesets) return [];
+  const all = wantedRulesets({ ...aim, patterns, exemptRefs: aim.config.exemptRefs });
+  const unnamed = rulesets.filter(({ name }) => !all.some((wanted) => wanted.name === name));
+  return all.map((wanted) => ({
+    wanted,
+    found: rulesets.find(({ name }) => name === wanted.name) ?? unnamed.find(({ id }) => id === ids[wanted.name]),
+  }));
+}
+
+/** Removals come last, so that a branch is never bare between an old ruleset and a new one. */
+export function rulesetChanges(matches: Match[], { rulesets = [] }: Survey): Change[] {
+  const wrong = matches.filter(({ wanted, found }) => !found || differences(wanted, found).length > 0);
+  const spare = rulesets.filter((ruleset) => !matches.some(({ found }) => found === ruleset));
+  return [
+    ...wrong.map((match): Change => ({ kind: "save-ruleset", name: match.wanted.name, ...match })),
+    ...spare.map(({ id, name }): Change => ({ kind: "remove-ruleset", name, id })),
+  ];
+}
+
+export function environmentChanges(aim: Omit<Aim, "exempt">, environments: Environment[]): Change[] {
+  return environments.flatMap(({ name, rules, adminsBypass }): Change[] => {
+    const own = rules.find(({ appId }) => appId === aim.appId);
+    if (aim.observed || isExemptEnvironment(aim.config, name)) {
+      return own ? [{ kind: "remove-rule", name, id: own.id }] : [];
+    }
+    const kinds = [...(own ? [] : ["enable-rule" as const]), ...(adminsBypass ? ["stop-bypass" as const] : [])];
+    return kinds.map((kind) => ({ kind, name }));
+  });
+}
+
+const VERBS = { install: "Installed", set: "Set", remove: "Removed", enable: "Enabled", turn: "Turned" };
+
+/** Markdown: a phrase to follow "would" or "could not", or the start of a sentence in the past. */
+export function describeChange(change: Change, tense: "do" | "did" = "do"): string {
+  const [verb, rest] = wordsOf(change);
+  return `${tense === "do" ? verb : VERBS[verb]} ${rest} ${code(change.name)}`;
+}
+
+function wordsOf(change: Change): [keyof typeof VERBS, string] {
+  switch (change.kind) {
+    case "save-ruleset":
+      if (!change.found) return ["install", "the ruleset"];
+      return ["set", `the ${list(differences(change.wanted, change.found))} of the ruleset`];
+    case "remove-ruleset":
+      return ["remove", "the ruleset"];
+    case "enable-rule":
+      return ["enable", "the protection rule on the environment"];
+    case "stop-bypass":
+      return ["turn", "off admin bypass on the environment"];
+    case "remove-rule":
+      return ["remove", "the protection rule from the environment"];
+  }
+}

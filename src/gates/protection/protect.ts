@@ -1,0 +1,75 @@
+import { eachApart, isObserved, type PolicyContext } from "../../jobs/context.ts";
+import { code } from "../../views/text.ts";
+import { applyChange } from "./apply.ts";
+import { type Change, describeChange, environmentChanges, matchRulesets, rulesetChanges } from "./changes.ts";
+import { differences } from "./differences.ts";
+import type { Shortfalls } from "./enforcement.ts";
+import { exemptActors, isExemptEnvironment } from "./exempt.ts";
+import { openJournal } from "./journal.ts";
+import { type Checked, fingerprint, type Installed } from "./state.ts";
+import type { Survey } from "./survey.ts";
+
+export interface Protected extends Shortfalls, Pick<Checked, "rulesets" | "environments"> {
+  /** Whether a ruleset was written, so that the survey is out of date. */
+  wrote: boolean;
+}
+
+/** Installs, repairs or removes the app's rulesets and environment rules. One that fails does not stop the rest. */
+export async function protect(job: PolicyContext<"repo">, survey: Survey, before?: Checked): Promise<Protected> {
+  const { config, repo, api, store } = job;
+  const observed = isObserved(job);
+  const exempt = observed || !survey.rulesets ? [] : await exemptActors(store.db, api, config, repo);
+  const aim = { config, appId: config.appId, observed, exempt };
+  const ids = Object.fromEntries(Object.entries(before?.rulesets ?? {}).map(([name, { id }]) => [name, id]));
+  const matches = matchRulesets(aim, survey, ids);
+
+  const rulesets: Record<string, Installed> = {};
+  for (const { wanted, found } of matches) {
+    const kept = before?.rulesets[wanted.name];
+    const isRight = found && differences(wanted, found).length === 0;
+    const installed = isRight ? { id: found.id, wanted: fingerprint(wanted) } : kept;
+    if (installed) rulesets[wanted.name] = installed;
+  }
+  const changes = [...rulesetChanges(matches, survey), ...environmentChanges(aim, survey.environments)].filter(
+    (change) => !isFutile(change, rulesets),
+  );
+
+  const result = { observed, noRulesets: !survey.rulesets, unheld: [] as string[], problems: [] as string[] };
+  const journal = await openJournal(job, changes, before);
+  let wrote = false;
+  await eachApart(changes, async (change) => {
+    // Where the app cannot be a rule, it has no business with the environment's other settings.
+    if (change.kind === "stop-bypass" && result.unheld.includes(change.name)) return journal.drop(change);
+    const outcome = await applyChange(job, change);
+    const isRuleset = change.kind.endsWith("-ruleset");
+    if (outcome.kind !== "done") {
+      if (change.kind === "enable-rule") result.unheld.push(change.name);
+      if (outcome.kind === "not-in-plan") result.noRulesets ||= isRuleset;
+      else result.problems.push(`The app could not ${describeChange(change)}: ${code(outcome.why)}.`);
+      return journal.drop(change);
+    }
+    wrote ||= isRuleset;
+    if (!outcome.ruleset) return journal.record(change);
+
+    const { wanted, stored } = outcome.ruleset;
+    const storedAs = differences(wanted, stored).length > 0 ? fingerprint(stored) : undefined;
+    rulesets[change.name] = { id: stored.id, wanted: fingerprint(wanted), storedAs };
+    const isAsBefore = "found" in change && change.found && differences(wanted, change.found).length === 0;
+    return isAsBefore ? journal.drop(change) : journal.record(change);
+  });
+
+  for (const [name, { storedAs }] of Object.entries(rulesets)) {
+    if (storedAs) result.problems.push(`GitHub did not store the ruleset ${code(name)} as the app wrote it.`);
+  }
+  const environments = survey.environments
+    .map(({ name }) => name)
+    .filter((name) => !observed && !isExemptEnvironment(config, name) && !result.unheld.includes(name));
+  return { ...result, rulesets, environments, wrote };
+}
+
+/** Whether GitHub has already made of this very write what is there now. Writing it again would never end. */
+function isFutile(change: Change, rulesets: Record<string, Installed>): boolean {
+  if (change.kind !== "save-ruleset" || !change.found) return false;
+  const installed = rulesets[change.name];
+  return installed?.wanted === fingerprint(change.wanted) && installed.storedAs === fingerprint(change.found);
+}

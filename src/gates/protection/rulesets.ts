@@ -1,0 +1,73 @@
+import type { BypassActor, Rule, Ruleset } from "../../github/rulesets.ts";
+import { rulesetPatterns } from "../../policy/ruleset-patterns.ts";
+import { checkName } from "../../views/check.ts";
+
+export const BRANCHES = "kotharo: branches";
+const TAGS = "kotharo: tags";
+const HANDOFF = "kotharo: handoff";
+const MERGE = "kotharo: merge ";
+
+export interface Wishes {
+  appId: number;
+  /** The long-lived patterns that have a branch. */
+  patterns: string[];
+  exempt: BypassActor[];
+  exemptRefs: string[];
+}
+
+export function isOwnRuleset(name: string): boolean {
+  return name.startsWith(MERGE) || [BRANCHES, TAGS, HANDOFF].includes(name);
+}
+
+/** A bypass covers a whole ruleset, so the merge rulesets repeat the rules that exemptions must not lift. */
+export function wantedRulesets({ appId, patterns, exempt, exemptRefs }: Wishes): Ruleset[] {
+  const app = { actor_id: appId, actor_type: "Integration", bypass_mode: "always" };
+  const base = { target: "branch", enforcement: "active", exclude: [], bypass: [app] };
+  const free = (kind: "heads" | "tags"): string[] => exemptRefs.flatMap((glob) => rulesetPatterns(glob, kind));
+  return [
+    ...patterns.map((pattern) => ({
+      ...base,
+      name: `${MERGE}${pattern}`,
+      include: rulesetPatterns(pattern, "heads"),
+      rules: [...mergeRules(appId, pattern), ...plain("non_fast_forward", "deletion")],
+    })),
+    {
+      ...base,
+      name: BRANCHES,
+      include: ["~ALL"],
+      exclude: ["refs/heads/gh-readonly-queue/**/*", "refs/heads/kotharo/force/**/*", ...free("heads")],
+      rules: plain("non_fast_forward", "deletion"),
+      bypass: [app, ...exempt.filter((actor) => actor.actor_type !== app.actor_type || actor.actor_id !== appId)],
+    },
+    { ...base, name: TAGS, target: "tag", include: ["~ALL"], exclude: free("tags"), rules: plain("update", "deletion") },
+    { ...base, name: HANDOFF, include: ["refs/heads/kotharo/handoff"], rules: plain("creation", "update", "deletion") },
+  ];
+}
+
+function mergeRules(appId: number, pattern: string): Rule[] {
+  return [
+    {
+      type: "pull_request",
+      parameters: {
+        required_approving_review_count: 0,
+        // Without this, a hand-made merge of a passing pull request can be pushed with anything in it.
+        dismiss_stale_reviews_on_push: true,
+        require_code_owner_review: false,
+        require_last_push_approval: false,
+        required_review_thread_resolution: false,
+      },
+    },
+    {
+      type: "required_status_checks",
+      parameters: {
+        required_status_checks: [{ context: checkName(pattern), integration_id: appId }],
+        strict_required_status_checks_policy: false,
+        do_not_enforce_on_create: true,
+      },
+    },
+  ];
+}
+
+function plain(...types: string[]): Rule[] {
+  return types.map((type) => ({ type }));
+}

@@ -1,0 +1,50 @@
+import type { Api } from "../../github/api.ts";
+import { type Environment, listEnvironments } from "../../github/environment-rules.ts";
+import { listBranchesFrom, type Overview, readOverview } from "../../github/overview.ts";
+import { listRulesets, readRuleset, type SavedRuleset } from "../../github/rulesets.ts";
+import { longLivedPatterns } from "../../policy/match.ts";
+import type { Policy } from "../../policy/policy.ts";
+import { matchesRef } from "../../policy/ruleset-patterns.ts";
+import type { Repo } from "../../store/repos.ts";
+import { isOwnRuleset } from "./rulesets.ts";
+
+/** A repo's protections as they are on GitHub now. */
+export interface Survey {
+  /** Read before the rest, so that a change made meanwhile shows in the next one. */
+  overview: Overview;
+  /** Only the app's own. Missing where the owner's plan has no rulesets. */
+  rulesets?: SavedRuleset[];
+  environments: Environment[];
+  /** The long-lived patterns that have a branch. */
+  patterns: string[];
+}
+
+/** `ownIds` finds the rulesets that someone has renamed. */
+export async function surveyRepo(api: Api, repo: Repo, policy: Policy, ownIds: number[]): Promise<Survey> {
+  const listed = await listRulesets(api, repo);
+  const overview = await readOverview(api, repo, listed !== undefined);
+  const own = listed?.filter(({ id, name }) => isOwnRuleset(name) || ownIds.includes(id));
+  const rulesets = own && (await Promise.all(own.map(({ id }) => readRuleset(api, repo, id))));
+  return {
+    overview,
+    rulesets: rulesets?.filter((ruleset) => ruleset !== undefined),
+    environments: overview.environments.length > 0 ? await listEnvironments(api, repo) : [],
+    patterns: await patternsInUse(api, repo, policy, overview),
+  };
+}
+
+export function patternsAmong(branches: string[], repo: Repo, policy: Policy): string[] {
+  const patterns = longLivedPatterns(policy, repo.defaultBranch);
+  return patterns.filter((pattern) => branches.some((branch) => matchesRef(pattern, branch)));
+}
+
+async function patternsInUse(api: Api, repo: Repo, policy: Policy, overview: Overview): Promise<string[]> {
+  if (overview.moreBranches === 0) return patternsAmong(overview.branches, repo, policy);
+  const lists = [overview.branches, [repo.defaultBranch]];
+  const seen = patternsAmong(lists.flat(), repo, policy);
+  const unseen = longLivedPatterns(policy, repo.defaultBranch).filter((pattern) => !seen.includes(pattern));
+  for (const prefix of new Set(unseen.map((pattern) => pattern.replace(/\/?[*?[{\\].*/, "")))) {
+    lists.push(await listBranchesFrom(api, repo, prefix));
+  }
+  return patternsAmong(lists.flat(), repo, policy);
+}

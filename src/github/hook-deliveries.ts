@@ -1,0 +1,52 @@
+import type { Api } from "./api.ts";
+import { statusOf } from "./errors.ts";
+
+const MOST_PAGES = 500;
+
+/** One try at delivering a webhook. Every try of one webhook has the same `guid`. */
+export interface HookDelivery {
+  /** As text, because ids are 64 bits wide. */
+  id: string;
+  guid: string;
+  at: number;
+  /** What this app answered, or 0 if it did not. */
+  status: number;
+}
+
+/** Newest first. */
+export async function listHookDeliveries(app: Api, since: number, mostPages = MOST_PAGES): Promise<HookDelivery[]> {
+  let pages = 0;
+  return app.rest.paginate(app.rest.apps.listWebhookDeliveries, { per_page: 100 }, ({ data }, done) => {
+    const recent = data
+      .map(({ id, guid, delivered_at, status_code }) => ({
+        id: String(id),
+        guid,
+        at: Date.parse(delivered_at),
+        status: status_code,
+      }))
+      .filter(({ at }) => at >= since);
+    if (recent.length < data.length || ++pages >= mostPages) done();
+    return recent;
+  });
+}
+
+export function wasAccepted({ status }: HookDelivery): boolean {
+  return status >= 200 && status < 300;
+}
+
+/** Says whether GitHub took the request. It refuses once a delivery is too old. */
+export async function redeliver(app: Api, { id }: HookDelivery): Promise<boolean> {
+  const route: string = "POST /app/hook/deliveries/{delivery_id}/attempts";
+  try {
+    await app.rest.request(route, { delivery_id: id });
+    return true;
+  } catch (error) {
+    if ([400, 404, 422].includes(statusOf(error) ?? 0)) return false;
+    throw error;
+  }
+}
+
+export async function readHookSettings(app: Api): Promise<{ url?: string; contentType?: string }> {
+  const { data } = await app.rest.apps.getWebhookConfigForApp();
+  return { url: data.url, contentType: data.content_type };
+}

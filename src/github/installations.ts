@@ -1,0 +1,49 @@
+import type { Installation, Repo } from "../store/repos.ts";
+import type { Api } from "./api.ts";
+import { orAbsent } from "./errors.ts";
+import { repoOfPayload } from "./repo-payload.ts";
+
+/** What the app may do and hear of. An installation keeps its old grant until its owner accepts a new one. */
+export interface Grant {
+  permissions: Record<string, string | undefined>;
+  events: string[];
+}
+
+interface InstallationReply extends Grant {
+  id: number;
+  account: { login?: string; slug?: string } | null;
+  repository_selection: string;
+  suspended_at: string | null;
+}
+
+export async function readInstallation(app: Api, id: number): Promise<Installation | undefined> {
+  const reply = await orAbsent(app.rest.apps.getInstallation({ installation_id: id }));
+  return reply && installationOf(reply.data);
+}
+
+export async function listInstallations(app: Api): Promise<(Installation & Grant)[]> {
+  return (await app.rest.paginate(app.rest.apps.listInstallations, { per_page: 100 })).map(installationOf);
+}
+
+export async function listRepos(api: Api, installationId: number): Promise<Repo[]> {
+  const all = await api.rest.paginate(api.rest.apps.listReposAccessibleToInstallation, { per_page: 100 });
+  return all.map((repo) => repoOfPayload(repo, installationId));
+}
+
+export async function readRegistration(app: Api): Promise<Grant & { id: number; slug: string }> {
+  const { data } = await app.rest.apps.getAuthenticated();
+  const { id = 0, slug = "", permissions = {}, events = [] } = data ?? {};
+  return { id, slug, permissions, events };
+}
+
+function installationOf(reply: InstallationReply): Installation & Grant {
+  const { id, account, repository_selection, suspended_at, permissions, events } = reply;
+  return {
+    id,
+    account: account?.login ?? account?.slug ?? "",
+    allRepos: repository_selection === "all",
+    suspended: Boolean(suspended_at),
+    permissions,
+    events,
+  };
+}

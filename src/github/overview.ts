@@ -1,0 +1,110 @@
+import { REPO_FILES } from "../policy/files.ts";
+import type { Repo } from "../store/repos.ts";
+import { at } from "./address.ts";
+import type { Api } from "./api.ts";
+import { type Connection, isCutOff, nodesOf } from "./connection.ts";
+
+/** Enough of a repo to tell whether anything in it has changed. */
+export interface Overview {
+  /** The default branch's name, and the ids of its settings files. */
+  settings: unknown;
+  rulesets: { name: string }[];
+  environments: string[];
+  branches: string[];
+  /** How many branches `branches` leaves out. */
+  moreBranches: number;
+  refs: unknown;
+  deployments: unknown;
+  /** The issues and pull requests that changed last. */
+  threads: ThreadChange[];
+  /** A thread that `threads` leaves out last changed at this time or before. */
+  threadsCutAt: number;
+}
+
+export interface ThreadChange {
+  number: number;
+  at: number;
+}
+
+type Threads = Connection<{ number: number; updatedAt: string }>;
+
+interface OverviewNode {
+  id: string;
+  pushedAt: string | null;
+  defaultBranchRef: unknown;
+  rulesets?: Connection<{ name: string }> | null;
+  environments: Connection<{ name: string }>;
+  branches: Connection<{ name: string }>;
+  tags: unknown;
+  deployments: unknown;
+  pullRequests: Threads;
+  issues: Threads;
+}
+
+const LATEST = "first: 20, orderBy: { field: UPDATED_AT, direction: DESC }";
+
+const QUERY = `query Overview($ids: [ID!]!, $rulesets: Boolean!) { nodes(ids: $ids) { ... on Repository {
+  id pushedAt
+  defaultBranchRef { name target { ... on Commit {
+    ${REPO_FILES.map(({ path }, index) => `file${index}: file(path: "${path}") { oid mode }`).join(" ")}
+  } } }
+  rulesets(first: 100, includeParents: false) @include(if: $rulesets) { nodes { databaseId name enforcement updatedAt } }
+  environments(first: 100) { nodes { name } }
+  branches: refs(refPrefix: "refs/heads/", first: 100) { totalCount nodes { name target { oid } } }
+  tags: refs(refPrefix: "refs/tags/", last: 20) { totalCount nodes { name target { oid } } }
+  deployments(last: 10) { nodes { databaseId state } }
+  pullRequests(${LATEST}) { totalCount nodes { number updatedAt } }
+  issues(${LATEST}) { totalCount nodes { number updatedAt } }
+} } }`;
+
+const MAY_BE_MISSING = ["nodes", ...REPO_FILES.map((_, index) => `file${index}`)];
+
+/** One call for all the repos, by node id. Asking for `rulesets` may fail it where the plan has none. */
+export async function readOverviews(api: Api, repos: Repo[], rulesets: boolean): Promise<Map<string, Overview>> {
+  const variables = { ids: repos.map(({ nodeId }) => nodeId), rulesets };
+  const found = await api.graphql<Connection<OverviewNode>>(QUERY, variables, { mayBeMissing: MAY_BE_MISSING });
+  return new Map(nodesOf(found).map((node) => [node.id, overviewOf(node)]));
+}
+
+export async function readOverview(api: Api, repo: Repo, rulesets: boolean): Promise<Overview> {
+  const overview = (await readOverviews(api, [repo], rulesets)).get(repo.nodeId);
+  if (!overview) throw new Error("GitHub no longer shows this repo to the app.");
+  return overview;
+}
+
+export async function listBranchesFrom(api: Api, repo: Repo, prefix: string): Promise<string[]> {
+  const refs = await api.rest.paginate(api.rest.git.listMatchingRefs, { ...at(repo), ref: `heads/${prefix}` });
+  return refs.map(({ ref }) => ref.slice("refs/heads/".length));
+}
+
+export async function listOpenPulls(api: Api, repo: Repo): Promise<number[]> {
+  const pulls = await api.rest.paginate(api.rest.pulls.list, { ...at(repo), state: "open", per_page: 100 });
+  return pulls.map(({ number }) => number);
+}
+
+/** Issues and pull requests alike. */
+export async function listThreadChanges(api: Api, repo: Repo, since: number): Promise<ThreadChange[]> {
+  const filter = { state: "all", since: new Date(since).toISOString(), per_page: 100 } as const;
+  const threads = await api.rest.paginate(api.rest.issues.listForRepo, { ...at(repo), ...filter });
+  return threads.map(({ number, updated_at }) => ({ number, at: Date.parse(updated_at) }));
+}
+
+function overviewOf(node: OverviewNode): Overview {
+  const branches = nodesOf(node.branches).map(({ name }) => name);
+  const lists = [node.pullRequests, node.issues];
+  return {
+    settings: node.defaultBranchRef,
+    rulesets: nodesOf(node.rulesets),
+    environments: nodesOf(node.environments).map(({ name }) => name),
+    branches,
+    moreBranches: (node.branches.totalCount ?? 0) - branches.length,
+    refs: [node.pushedAt, node.branches, node.tags],
+    deployments: node.deployments,
+    threads: lists.flatMap(changesOf),
+    threadsCutAt: Math.max(0, ...lists.filter(isCutOff).map((list) => changesOf(list).at(-1)?.at ?? 0)),
+  };
+}
+
+function changesOf(threads: Threads): ThreadChange[] {
+  return nodesOf(threads).map(({ number, updatedAt }) => ({ number, at: Date.parse(updatedAt) }));
+}

@@ -1,0 +1,96 @@
+import type { Repo } from "../store/repos.ts";
+import { at } from "./address.ts";
+import type { Api } from "./api.ts";
+import { needsUpgrade, orAbsent } from "./errors.ts";
+
+type Rest = Pick<Api, "rest">;
+type Named = Pick<Repo, "owner" | "name">;
+
+export interface BypassActor {
+  actor_id?: number | null;
+  actor_type: string;
+  bypass_mode?: string;
+}
+
+export interface Rule {
+  type: string;
+  parameters?: Record<string, unknown>;
+}
+
+/** In GitHub's own words, since an admin compares it with what GitHub's pages show. */
+export interface Ruleset {
+  name: string;
+  target: string;
+  enforcement: string;
+  include: string[];
+  exclude: string[];
+  rules: Rule[];
+  bypass: BypassActor[];
+}
+
+export interface SavedRuleset extends Ruleset {
+  id: number;
+}
+
+interface RulesetReply {
+  id: number;
+  name: string;
+  target?: string;
+  enforcement: string;
+  conditions?: { ref_name?: { include?: string[]; exclude?: string[] } } | null;
+  rules?: Rule[];
+  bypass_actors?: BypassActor[];
+}
+
+/** The repo's own rulesets, without its org's. Undefined where the owner's plan has none. */
+export async function listRulesets({ rest }: Rest, repo: Named): Promise<{ id: number; name: string }[] | undefined> {
+  try {
+    const all = await rest.paginate(rest.repos.getRepoRulesets, { ...at(repo), includes_parents: false, per_page: 100 });
+    return all.map(({ id, name }) => ({ id, name }));
+  } catch (error) {
+    if (needsUpgrade(error)) return undefined;
+    throw error;
+  }
+}
+
+export async function readRuleset({ rest }: Rest, repo: Named, id: number): Promise<SavedRuleset | undefined> {
+  const reply = await orAbsent(rest.repos.getRepoRuleset({ ...at(repo), ruleset_id: id }));
+  return reply && rulesetOf(reply.data as RulesetReply);
+}
+
+/** Replaces the ruleset with this id, or makes a new one. Gives it as GitHub stored it. */
+export async function saveRuleset({ rest }: Rest, repo: Named, ruleset: Ruleset, id?: number): Promise<SavedRuleset> {
+  const { name, target, enforcement, include, exclude, rules, bypass } = ruleset;
+  const body = { name, target, enforcement, conditions: { ref_name: { include, exclude } }, rules };
+  const route: string =
+    id === undefined ? "POST /repos/{owner}/{repo}/rulesets" : "PUT /repos/{owner}/{repo}/rulesets/{ruleset_id}";
+  const { data } = await rest.request(route, { ...at(repo), ruleset_id: id, ...body, bypass_actors: bypass });
+  return rulesetOf(data);
+}
+
+export async function deleteRuleset({ rest }: Rest, repo: Named, id: number): Promise<void> {
+  await orAbsent(rest.repos.deleteRepoRuleset({ ...at(repo), ruleset_id: id }));
+}
+
+/** `name` is an app's slug or `org/team`. Undefined if GitHub knows no such app or team. */
+export async function findBypassActor({ rest }: Rest, name: string): Promise<BypassActor | undefined> {
+  const [org = "", team_slug] = name.split("/");
+  const reply = await (team_slug
+    ? orAbsent(rest.teams.getByName({ org, team_slug }))
+    : orAbsent(rest.apps.getBySlug({ app_slug: name })));
+  const actor_type = team_slug ? "Team" : "Integration";
+  return reply?.data ? { actor_id: reply.data.id, actor_type, bypass_mode: "always" } : undefined;
+}
+
+function rulesetOf({ id, name, target, enforcement, conditions, rules, bypass_actors }: RulesetReply): SavedRuleset {
+  return {
+    id,
+    name,
+    target: target ?? "branch",
+    enforcement,
+    include: conditions?.ref_name?.include ?? [],
+    exclude: conditions?.ref_name?.exclude ?? [],
+    rules: rules ?? [],
+    bypass: bypass_actors ?? [],
+  };
+}
