@@ -45,7 +45,11 @@ interface RulesetReply {
 /** The repo's own rulesets, without its org's. Undefined where the owner's plan has none. */
 export async function listRulesets({ rest }: Rest, repo: Named): Promise<{ id: number; name: string }[] | undefined> {
   try {
-    const all = await rest.paginate(rest.repos.getRepoRulesets, { ...at(repo), includes_parents: false, per_page: 100 });
+    const all = await rest.paginate(rest.repos.getRepoRulesets, {
+      ...at(repo),
+      includes_parents: false,
+      per_page: 100,
+    });
     return all.map(({ id, name }) => ({ id, name }));
   } catch (error) {
     if (needsUpgrade(error)) return undefined;
@@ -72,8 +76,9 @@ export async function deleteRuleset({ rest }: Rest, repo: Named, id: number): Pr
   await orAbsent(rest.repos.deleteRepoRuleset({ ...at(repo), ruleset_id: id }));
 }
 
-/** `name` is an app's slug or `org/team`. Undefined if GitHub knows no such app or team. */
+/** `name` is an app's slug or id, or `org/team`. Undefined if GitHub knows no such app or team. */
 export async function findBypassActor({ rest }: Rest, name: string): Promise<BypassActor | undefined> {
+  if (/^\d+$/.test(name)) return { actor_id: Number(name), actor_type: "Integration", bypass_mode: "always" };
   const [org = "", team_slug] = name.split("/");
   const reply = await (team_slug
     ? orAbsent(rest.teams.getByName({ org, team_slug }))

@@ -3,8 +3,16 @@ import { judgedSlot } from "../gates/protection/state.ts";
 import { listRepos, readInstallation } from "../github/installations.ts";
 import { markHandled } from "../store/inputs.ts";
 import { deactivateRepo, removeInstallation, storedRepos, subjectsWithInputs } from "../store/protection.ts";
-import { activeRepos, findInstallation, type Installation, type Repo, saveInstallation, saveRepo } from "../store/repos.ts";
-import type { Session } from "../store/store.ts";
+import { forgetRefs } from "../store/ref-memory.ts";
+import {
+  activeRepos,
+  findInstallation,
+  type Installation,
+  type Repo,
+  saveInstallation,
+  saveRepo,
+} from "../store/repos.ts";
+import type { Db, Session } from "../store/store.ts";
 import type { JobContext } from "./context.ts";
 import { isProfileRepo } from "./policy.ts";
 import { rejudge } from "./rejudge.ts";
@@ -28,7 +36,7 @@ export async function runInstallation(job: JobContext<"installation">): Promise<
   });
 
   const installation = await readInstallation(job.api, installationId);
-  if (!installation) await store.transaction(({ db }) => removeInstallation(db, installationId));
+  if (!installation) await store.transaction(({ db }) => uninstall(db, installationId));
   else if (installation.suspended) await saveInstallation(store.db, installation);
   else await syncRepos(job, installation);
 
@@ -65,13 +73,23 @@ async function syncRepos(job: JobContext<"installation">, installation: Installa
 
   await store.transaction(async (session) => {
     await saveInstallation(session.db, installation);
-    for (const repo of gone) await deactivateRepo(session.db, repo);
+    for (const repo of gone) await release(session.db, repo);
     for (const repo of changed) await saveRepo(session.db, repo);
     await wake(session, arrived, id);
     const subjects = due.map((repo) => ofRepo("repo", repo));
     await dirty(session, subjects, due.length > FEW ? "background" : "live");
     if (before && (profileMoved || before.allRepos !== installation.allRepos)) await recheckAll(session, id);
   });
+}
+
+async function uninstall(db: Db, installationId: number): Promise<void> {
+  for (const repo of await activeRepos(db, installationId)) await release(db, repo);
+  await removeInstallation(db, installationId);
+}
+
+/** What happens to a repo while the app is not installed on it is no breach. */
+async function release(db: Db, repo: Repo): Promise<void> {
+  if (await deactivateRepo(db, repo)) await forgetRefs(db, repo.id);
 }
 
 /** Repos that were out of reach are read as if for the first time, and what waited for them is handled. */

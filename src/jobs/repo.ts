@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
+import { digestOf } from "../digest.ts";
 import { enforcementOf } from "../gates/protection/enforcement.ts";
 import { protect } from "../gates/protection/protect.ts";
-import { checkedSlot, fingerprint, judgedSlot, protectionFingerprint } from "../gates/protection/state.ts";
+import { checkedSlot, judgedSlot, protectionFingerprint } from "../gates/protection/state.ts";
 import { surveyRepo } from "../gates/protection/survey.ts";
 import { listOpenPulls, type Overview } from "../github/overview.ts";
 import { readSettings } from "../github/settings.ts";
@@ -51,8 +52,8 @@ async function followPolicy(job: PolicyContext<"repo">, { files, profileNote }: 
   const { api, store, repo, policy } = job;
   const observed = isObserved(job);
   const now = {
-    settings: fingerprint([files, profileNote]),
-    reach: fingerprint([observed, longLivedPatterns(policy, repo.defaultBranch)]),
+    settings: digestOf([files, profileNote]),
+    reach: digestOf([observed, longLivedPatterns(policy, repo.defaultBranch)]),
   };
   const before = await judgedSlot(repo.id).get(store.db);
   if (before?.settings === now.settings && before.reach === now.reach) return;

@@ -13,6 +13,7 @@ import { runInstallation } from "./installation.ts";
 import { runNotices } from "./notices.ts";
 import { runRepo } from "./repo.ts";
 import { type Inputs, parseSubject, type SubjectKind } from "./subjects.ts";
+import { runSweep } from "./sweep/run.ts";
 import { runThread } from "./thread/run.ts";
 
 type Runner<Kind extends SubjectKind> = (job: JobContext<Kind>) => Promise<void>;
@@ -20,6 +21,7 @@ type Runner<Kind extends SubjectKind> = (job: JobContext<Kind>) => Promise<void>
 const RUNNERS: { [Kind in SubjectKind]: Runner<Kind> } = {
   app: runApp,
   installation: runInstallation,
+  sweep: runSweep,
   notices: runNotices,
   repo: inRepo(runRepo),
   thread: inRepo(runThread),

@@ -29,14 +29,16 @@ export async function storedRepos(db: Db, installationId: number): Promise<{ rep
   return rows.map((row) => ({ repo: toRepo(row), checked: row.enforcement !== null }));
 }
 
-/** Leaves alone a repo that another installation has taken over meanwhile. */
-export async function deactivateRepo(db: Db, { id, installationId }: Repo): Promise<void> {
-  await db
+/** Gives false, and changes nothing, if another installation has taken the repo over meanwhile. */
+export async function deactivateRepo(db: Db, { id, installationId }: Repo): Promise<boolean> {
+  const changed = await db
     .updateTable("repos")
     .set({ active: 0 })
     .where("id", "=", id)
     .where("installation_id", "=", installationId)
+    .returning("id")
     .execute();
+  return changed.length > 0;
 }
 
 export async function installationIds(db: Db): Promise<number[]> {
@@ -44,7 +46,6 @@ export async function installationIds(db: Db): Promise<number[]> {
 }
 
 export async function removeInstallation(db: Db, id: number): Promise<void> {
-  await db.updateTable("repos").set({ active: 0 }).where("installation_id", "=", id).execute();
   await db.deleteFrom("installations").where("id", "=", id).execute();
 }
 

@@ -10,7 +10,9 @@ export function differences(wanted: Ruleset, found: Ruleset): string[] {
     name: wanted.name === found.name,
     enforcement: wanted.enforcement === found.enforcement,
     targets:
-      wanted.target === found.target && sameSet(wanted.include, found.include) && sameSet(wanted.exclude, found.exclude),
+      wanted.target === found.target &&
+      sameSet(wanted.include, found.include) &&
+      sameSet(wanted.exclude, found.exclude),
     rules: covers(wanted.rules, found.rules),
     "bypass list": sameSet(wanted.bypass.map(actorKey), found.bypass.map(actorKey)),
   };

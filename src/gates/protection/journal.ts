@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import type { Person } from "../../approval/person.ts";
+import { digestOf } from "../../digest.ts";
 import { note, type PolicyContext } from "../../jobs/context.ts";
 import type { RulesetInput } from "../../jobs/subjects.ts";
 import { repoSlot } from "../../store/memory.ts";
 import { code, nameOf } from "../../views/text.ts";
 import { type Change, describeChange } from "./changes.ts";
-import { type Checked, fingerprint } from "./state.ts";
+import type { Checked } from "./state.ts";
 
 /** An entry for the ledger. */
 interface Line {
@@ -62,7 +63,7 @@ function lineOf(change: Change, edits: RulesetInput[], before?: Checked): Line {
   const name = code(change.name);
   if (change.kind === "save-ruleset") {
     const installed = before?.rulesets[change.name];
-    if (installed?.wanted === fingerprint(change.wanted)) {
+    if (installed?.wanted === digestOf(change.wanted)) {
       const actor = edits.findLast(({ id }) => id === installed.id)?.by;
       const cause = `${actor ? nameOf(actor) : "someone"} had ${change.found ? "changed" : "deleted"}`;
       return { key, actor, detail: `Put back the ruleset ${name}, which ${cause}.` };

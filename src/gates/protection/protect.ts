@@ -1,3 +1,4 @@
+import { digestOf } from "../../digest.ts";
 import { eachApart, isObserved, type PolicyContext } from "../../jobs/context.ts";
 import { code } from "../../views/text.ts";
 import { applyChange } from "./apply.ts";
@@ -6,7 +7,7 @@ import { differences } from "./differences.ts";
 import type { Shortfalls } from "./enforcement.ts";
 import { exemptActors, isExemptEnvironment } from "./exempt.ts";
 import { openJournal } from "./journal.ts";
-import { type Checked, fingerprint, type Installed } from "./state.ts";
+import type { Checked, Installed } from "./state.ts";
 import type { Survey } from "./survey.ts";
 
 export interface Protected extends Shortfalls, Pick<Checked, "rulesets" | "environments"> {
@@ -27,7 +28,7 @@ export async function protect(job: PolicyContext<"repo">, survey: Survey, before
   for (const { wanted, found } of matches) {
     const kept = before?.rulesets[wanted.name];
     const isRight = found && differences(wanted, found).length === 0;
-    const installed = isRight ? { id: found.id, wanted: fingerprint(wanted) } : kept;
+    const installed = isRight ? { id: found.id, wanted: digestOf(wanted) } : kept;
     if (installed) rulesets[wanted.name] = installed;
   }
   const changes = [...rulesetChanges(matches, survey), ...environmentChanges(aim, survey.environments)].filter(
@@ -52,8 +53,8 @@ export async function protect(job: PolicyContext<"repo">, survey: Survey, before
     if (!outcome.ruleset) return journal.record(change);
 
     const { wanted, stored } = outcome.ruleset;
-    const storedAs = differences(wanted, stored).length > 0 ? fingerprint(stored) : undefined;
-    rulesets[change.name] = { id: stored.id, wanted: fingerprint(wanted), storedAs };
+    const storedAs = differences(wanted, stored).length > 0 ? digestOf(stored) : undefined;
+    rulesets[change.name] = { id: stored.id, wanted: digestOf(wanted), storedAs };
     const isAsBefore = "found" in change && change.found && differences(wanted, change.found).length === 0;
     return isAsBefore ? journal.drop(change) : journal.record(change);
   });
@@ -71,5 +72,5 @@ export async function protect(job: PolicyContext<"repo">, survey: Survey, before
 function isFutile(change: Change, rulesets: Record<string, Installed>): boolean {
   if (change.kind !== "save-ruleset" || !change.found) return false;
   const installed = rulesets[change.name];
-  return installed?.wanted === fingerprint(change.wanted) && installed.storedAs === fingerprint(change.found);
+  return installed?.wanted === digestOf(change.wanted) && installed.storedAs === digestOf(change.found);
 }

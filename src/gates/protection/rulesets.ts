@@ -1,8 +1,9 @@
 import type { BypassActor, Rule, Ruleset } from "../../github/rulesets.ts";
 import { rulesetPatterns } from "../../policy/ruleset-patterns.ts";
 import { checkName } from "../../views/check.ts";
+import { branchRef, HANDOFF_BRANCH, STAGING_PREFIX } from "../refs/names.ts";
 
-export const BRANCHES = "kotharo: branches";
+const BRANCHES = "kotharo: branches";
 const TAGS = "kotharo: tags";
 const HANDOFF = "kotharo: handoff";
 const MERGE = "kotharo: merge ";
@@ -35,12 +36,19 @@ export function wantedRulesets({ appId, patterns, exempt, exemptRefs }: Wishes):
       ...base,
       name: BRANCHES,
       include: ["~ALL"],
-      exclude: ["refs/heads/gh-readonly-queue/**/*", "refs/heads/kotharo/force/**/*", ...free("heads")],
+      exclude: ["refs/heads/gh-readonly-queue/**/*", branchRef(`${STAGING_PREFIX}**/*`), ...free("heads")],
       rules: plain("non_fast_forward", "deletion"),
       bypass: [app, ...exempt.filter((actor) => actor.actor_type !== app.actor_type || actor.actor_id !== appId)],
     },
-    { ...base, name: TAGS, target: "tag", include: ["~ALL"], exclude: free("tags"), rules: plain("update", "deletion") },
-    { ...base, name: HANDOFF, include: ["refs/heads/kotharo/handoff"], rules: plain("creation", "update", "deletion") },
+    {
+      ...base,
+      name: TAGS,
+      target: "tag",
+      include: ["~ALL"],
+      exclude: free("tags"),
+      rules: plain("update", "deletion"),
+    },
+    { ...base, name: HANDOFF, include: [branchRef(HANDOFF_BRANCH)], rules: plain("creation", "update", "deletion") },
   ];
 }
 

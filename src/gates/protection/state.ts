@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { digestOf } from "../../digest.ts";
 import type { Overview } from "../../github/overview.ts";
 import { isObserved } from "../../jobs/context.ts";
 import type { FileContent, Policy } from "../../policy/policy.ts";
@@ -42,10 +42,6 @@ export function judgedSlot(repoId: number): Slot<Judged> {
   return repoSlot(repoId, "judged");
 }
 
-export function fingerprint(value: unknown): string {
-  return createHash("sha256").update(JSON.stringify(value)).digest("base64url").slice(0, 22);
-}
-
 export interface Surroundings {
   config: Config;
   repo: Repo;
@@ -56,7 +52,7 @@ export interface Surroundings {
 
 /** Changes when the repo's job has something to do, and not with a push to a short-lived branch. */
 export function protectionFingerprint({ config, repo, policy, profile }: Surroundings, overview: Overview): string {
-  return fingerprint([
+  return digestOf([
     [isObserved({ config, repo }), config.exempt, config.exemptRefs, config.exemptEnvironments, config.profileRepo],
     [overview.settings, profile],
     overview.rulesets.filter(({ name }) => isOwnRuleset(name)),

@@ -7,7 +7,7 @@ import { RetryLater } from "../../store/store.ts";
 import type { JobContext } from "../context.ts";
 import { rememberedPolicy } from "../policy.ts";
 import { rejudge } from "../rejudge.ts";
-import { dirty, ofRepo } from "../subjects.ts";
+import { dirty, ofRepo, send } from "../subjects.ts";
 import { sendSweep, sweptOf, sweptSlot } from "./swept.ts";
 
 const BATCH = 20;
@@ -69,11 +69,16 @@ async function compareRepo(job: SweepJob, repo: Repo, overview: Overview, readAt
   const now = sweptOf(overview, readAt);
   const isCutOff = overview.threadsCutAt >= before.since;
   const changes = isCutOff ? await listThreadChanges(job.api, repo, before.since) : overview.threads;
-  const threads = changes.filter(({ at }) => at >= before.since).map(({ number }) => ofRepo("thread", repo, number));
+  const threads = changes.filter(({ at }) => at >= before.since);
   const moved = (["refs", "deploys"] as const).filter((kind) => before[kind] !== now[kind]);
   if (threads.length + moved.length === 0) return;
   await store.transaction(async (session) => {
-    await dirty(session, threads, "background");
+    for (const { number, at } of threads) {
+      const thread = ofRepo("thread", repo, number);
+      // A change in the very second that the app was installed may be older than it, and must not bring a card.
+      if (at === before.since) await dirty(session, [thread], "background");
+      else await send(session, thread, `activity:${at}`, { kind: "activity" }, "background");
+    }
     for (const kind of moved) await sendSweep(session, ofRepo(kind, repo));
     await sweptSlot(repo.id).set(session.db, now);
   });

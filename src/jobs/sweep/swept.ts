@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { fingerprint } from "../../gates/protection/state.ts";
+import { digestOf } from "../../digest.ts";
 import type { Overview } from "../../github/overview.ts";
 import { repoSlot, type Slot } from "../../store/memory.ts";
 import type { Repo } from "../../store/repos.ts";
@@ -21,7 +21,7 @@ export function sweptSlot(repoId: number): Slot<Swept> {
 
 /** `readAt` is a time before the overview was read. GitHub's times are whole seconds. */
 export function sweptOf({ refs, deployments }: Overview, readAt: number): Swept {
-  return { since: readAt - (readAt % 1000), refs: fingerprint(refs), deploys: fingerprint(deployments) };
+  return { since: readAt - (readAt % 1000), refs: digestOf(refs), deploys: digestOf(deployments) };
 }
 
 export function sendSweep(session: Session, subject: Subject<"installation" | "refs" | "deploys">): Promise<void> {

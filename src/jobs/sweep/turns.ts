@@ -10,12 +10,7 @@ export interface Turn<T> {
 }
 
 /** The items whose turn it is: those after `last`, going round, for as long as the budget lasts. Always at least one. */
-export function takeTurn<T>(
-  items: T[],
-  last: string,
-  budget: number,
-  measure: (item: T) => Cost,
-): Turn<T> {
+export function takeTurn<T>(items: T[], last: string, budget: number, measure: (item: T) => Cost): Turn<T> {
   const sorted = items.map((item) => ({ item, ...measure(item) })).sort((a, b) => (a.key < b.key ? -1 : 1));
   const turn: Turn<T> = { taken: [], last };
   let spent = 0;
