@@ -7,13 +7,13 @@ export const approve: Command = {
   name: "approve",
   who: "approvers",
   usage: [
-    { syntax: "approve [sha or id]", does: "Says yes to what the card lists, or to its next stop", who: "approvers" },
+    { syntax: "approve [sha or id]", does: "says yes to what the card lists, or to its next stop", who: "approvers" },
     {
       syntax: "approve [sha or id] <item>…",
-      does: "Says yes to the stops or risk gates that it names",
+      does: "says yes to the stops or risk gates that it names",
       who: "approvers",
     },
-    { syntax: "approve [sha or id] all", does: "Says yes to everything but risk gates", who: "approvers" },
+    { syntax: "approve [sha or id] all", does: "says yes to everything but risk gates", who: "approvers" },
   ],
 
   run(job, { attempt, rest }) {

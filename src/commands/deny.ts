@@ -6,7 +6,7 @@ export const deny: Command = {
   name: "deny",
   who: "approvers",
   usage: [
-    { syntax: "deny [sha or id] [reason]", does: "Says no to one request, or to all in the thread", who: "approvers" },
+    { syntax: "deny [sha or id] [reason]", does: "says no to one request, or to all in the thread", who: "approvers" },
   ],
 
   run(job, said) {

@@ -11,7 +11,7 @@ export function helpFor(others: Command[]): Command {
   const help: Command = {
     name: "help",
     who: "anyone",
-    usage: [{ syntax: "help", does: "Shows this table", who: "anyone" }],
+    usage: [{ syntax: "help", does: "shows this table", who: "anyone" }],
     run: async () => ({
       reply: paragraphs(
         "### Kotharo's commands",

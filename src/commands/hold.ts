@@ -11,7 +11,7 @@ export const hold: Command = {
   usage: [
     {
       syntax: "hold <reason>",
-      does: "Adds a risk gate, which holds merges and deploys until it is approved by name",
+      does: "adds a risk gate, which holds merges and deploys until it is approved by name",
       who: "writers",
     },
   ],

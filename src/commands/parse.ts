@@ -12,12 +12,14 @@ export interface Typed {
 export type Parsed = Typed[] | { why: string };
 
 export const MOST_COMMANDS = 10;
-const MOST_CHARACTERS = 16_000;
+const MOST_CHARACTERS = 10_000;
 const MOST_LINES = 500;
-const DEEPEST_NESTING = 20;
+const MOST_MARKUP = 300;
 
 const COMMAND = /^[^\S\n]*(\/kotharo)(?=$|[\s:]):?[^\S\n]*(\S*)(.*)$/gim;
-const TOO_DEEP = new RegExp(`^(?:[ \\t]*(?:>|[-+*][ \\t]|\\d{1,9}[.)][ \\t])){${DEEPEST_NESTING + 1}}`, "m");
+// Tags, quotes and list items each cost the parser time in proportion to the rest of the text.
+const MARKUP = /<|(?<=^[ \t>+*\d.)-]{0,80})(?:>|[-+*.)][ \t])/gm;
+const TOO_DEEP = /^[ \t>+*\d.)-]{80,}(?:>|[-+*.)][ \t])/m;
 const HTML_QUOTING = /<!--|-->|<(\/?)(?:blockquote|code|pre|q|samp|kbd|tt)(?=[\s>])/gi;
 const QUOTING = new Set(["blockquote", "code", "definition", "html", "inlineCode"]);
 
@@ -42,7 +44,9 @@ export function parseCommands(body: string): Parsed {
       why: `a command has to be in the first ${MOST_LINES} lines and ${MOST_CHARACTERS.toLocaleString("en")} characters`,
     };
   }
-  if (TOO_DEEP.test(text)) return { why: `it nests quotes or lists more than ${DEEPEST_NESTING} deep` };
+  if ((text.match(MARKUP) ?? []).length > MOST_MARKUP || TOO_DEEP.test(text)) {
+    return { why: `a command has to come before ${MOST_MARKUP} tags, quotes and list items, nested 80 columns at most` };
+  }
 
   const quoted = quotedRanges(fromMarkdown(text, OPTIONS));
   const commands = lines

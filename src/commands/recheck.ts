@@ -7,7 +7,7 @@ export const recheck: Command = {
   usage: [
     {
       syntax: "recheck",
-      does: "Reads everything again, and rewrites the check and the repo's protections",
+      does: "reads everything again, and rewrites the check and the repo's protections",
       who: "writers",
     },
   ],

@@ -6,10 +6,10 @@ export const revoke: Command = {
   name: "revoke",
   who: "approvers",
   usage: [
-    { syntax: "revoke [sha or id]", does: "Takes back your own yes or denial", who: "approvers" },
+    { syntax: "revoke [sha or id]", does: "takes back your own yes or denial", who: "approvers" },
     {
       syntax: "revoke [sha or id] <login>",
-      does: "Lifts someone else's denial, if you are an admin",
+      does: "lifts someone else's denial, if you are an admin",
       who: "approvers",
     },
   ],

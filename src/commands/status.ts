@@ -10,7 +10,7 @@ const MOST_SHOWN = 5;
 export const status: Command = {
   name: "status",
   who: "anyone",
-  usage: [{ syntax: "status", does: "Says what waits here, and why", who: "anyone" }],
+  usage: [{ syntax: "status", does: "says what waits here, and why", who: "anyone" }],
 
   async run(job) {
     const more = job.live.length - MOST_SHOWN;

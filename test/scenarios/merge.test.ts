@@ -1,0 +1,272 @@
+import { useWorld } from "./harness/jest.ts";
+
+const world = useWorld();
+const state = async (repo, pr, name?) => (await repo.check(pr, name))?.conclusion;
+
+test("a pull request waits for a human, and then merges", async () => {
+  const repo = await world.repo();
+  const pr = await repo.agentBot.openPull();
+  expect(await repo.check(pr)).toMatchObject({ name: "Kotharo / main", conclusion: "action_required" });
+  expect(await repo.card(pr)).toContain(`/kotharo approve ${pr.head.slice(0, 12)}`);
+  expect((await repo.admin.merge(pr)).status).toBe(405);
+
+  await repo.writer.comment(pr, "/kotharo approve");
+  expect(await repo.check(pr)).toMatchObject({ conclusion: "success", output: { title: "Approved by writer" } });
+  expect((await repo.agentBot.merge(pr)).status).toBe(200);
+  expect(await repo.card(pr)).toMatch(/Merged.*after a yes from \*\*writer\*\*/);
+  expect(await repo.replies(pr)).toEqual([]);
+
+  const rows = (await repo.ledger()).filter(({ thread }) => thread === pr.number);
+  expect(rows.map(({ event }) => event)).toEqual(["requested", "verdict", "approved", "verdict", "done"]);
+  expect(rows[2]).toMatchObject({ actor: "writer", sha: pr.head, policy: expect.stringMatching(/^[0-9a-f]{12}$/) });
+});
+
+test("a yes for one head, delivered after the next was pushed, leaves the new one waiting", async () => {
+  const repo = await world.repo();
+  for (const command of ["/kotharo approve", "/kotharo approve HEAD"]) {
+    const pr = await repo.agentBot.openPull();
+    await world.withWebhooks("hold", async () => {
+      await repo.writer.comment(pr, command.replace("HEAD", pr.head));
+      await repo.agentBot.pushTo(pr, { "later.txt": "unseen" });
+    });
+    expect(await state(repo, pr)).toBe("action_required");
+    expect(await repo.replies(pr)).toEqual([expect.stringContaining(`/kotharo approve ${pr.head.slice(0, 12)}`)]);
+  }
+});
+
+test("a bare approve just after a backdated push approves nothing, and the reply gives the command", async () => {
+  const repo = await world.repo();
+  const pr = await repo.agentBot.openPull();
+  await world.advance(60);
+  await repo.agentBot.pushTo(pr, await repo.agentBot.commit({ "b.txt": "b" }, { on: pr.head, date: "2020-01-01T00:00:00Z" }));
+  await repo.writer.comment(pr, "/kotharo approve");
+  expect(await state(repo, pr)).toBe("action_required");
+  expect(await repo.replies(pr)).toEqual([expect.stringContaining(`/kotharo approve ${pr.head.slice(0, 12)}`)]);
+
+  await world.advance(11);
+  await repo.writer.comment(pr, "/kotharo approve");
+  expect(await state(repo, pr)).toBe("success");
+});
+
+describe("after a yes", () => {
+  async function approvedBehindMain() {
+    const repo = await world.repo();
+    const pr = await repo.agentBot.openPull({ files: { "mine.txt": "mine" } });
+    await repo.writer.comment(pr, "/kotharo approve");
+    await repo.land({ "theirs.txt": "theirs" });
+    return { repo, pr };
+  }
+
+  test("a clean base update keeps it, and the card says why", async () => {
+    const { repo, pr } = await approvedBehindMain();
+    await repo.agentBot.updateBranch(pr);
+    expect(await state(repo, await repo.tip(pr.branch))).toBe("success");
+    expect(await repo.card(pr)).toContain("still stands: only the base was updated");
+  });
+
+  test("a clean rebase keeps it", async () => {
+    const { repo, pr } = await approvedBehindMain();
+    const rebased = await repo.agentBot.commit({ "mine.txt": "mine" }, { on: "main" });
+    await repo.seed(pr.branch, rebased);
+    expect(await state(repo, rebased)).toBe("success");
+  });
+
+  test("merging the base in with one extra edit ends it", async () => {
+    const { repo, pr } = await approvedBehindMain();
+    const parents = [pr.head, await repo.tip("main")];
+    await repo.agentBot.pushTo(pr, await repo.agentBot.commit({ "mine.txt": "mine", "extra.txt": "!" }, { on: "main", parents }));
+    expect(await state(repo, pr)).toBe("action_required");
+    expect(await repo.card(pr)).toContain("no longer counts: the content has changed");
+  });
+
+  test("the head that was left behind passes no more", async () => {
+    const { repo, pr } = await approvedBehindMain();
+    const approved = pr.head;
+    await repo.agentBot.pushTo(pr, { "more.txt": "more" });
+    expect(await state(repo, approved)).toBe("action_required");
+  });
+
+  test("closing takes the pass back, and reopening restores it", async () => {
+    const { repo, pr } = await approvedBehindMain();
+    await repo.writer.close(pr);
+    expect(await state(repo, pr)).toBe("action_required");
+    await repo.writer.ok("PATCH", `pulls/${pr.number}`, { state: "open" });
+    expect(await state(repo, pr)).toBe("success");
+  });
+});
+
+test("two pull requests with one head both need a yes", async () => {
+  const repo = await world.repo();
+  const first = await repo.agentBot.openPull();
+  await repo.agentBot.push("twin", first.head);
+  const second = await repo.agentBot.ok("POST", "pulls", { title: "Twin", head: "twin", base: "main" });
+  await repo.writer.comment(first, "/kotharo approve");
+  expect(await repo.check(first)).toMatchObject({ conclusion: "action_required", output: { title: `Waiting for a yes on #${second.number}` } });
+
+  await repo.writer.comment(second, "/kotharo approve");
+  expect(await state(repo, first)).toBe("success");
+  await repo.writer.comment(second, "/kotharo revoke");
+  expect(await state(repo, first)).toBe("action_required");
+  await repo.writer.close(second);
+  expect(await state(repo, first)).toBe("success");
+});
+
+test("a yes for develop does not open main", async () => {
+  const repo = await world.repo();
+  await repo.admin.push("develop", await repo.tip("main"));
+  const pr = await repo.agentBot.openPull({ base: "develop" });
+  await repo.writer.comment(pr, "/kotharo approve");
+  expect(await state(repo, pr, "Kotharo / develop")).toBe("success");
+
+  await repo.agentBot.retarget(pr, "main");
+  expect(await state(repo, pr, "Kotharo / main")).toBe("action_required");
+  expect((await repo.agentBot.merge(pr)).status).toBe(405);
+});
+
+test("a pull request into a short-lived branch gets no check and no comment", async () => {
+  const repo = await world.repo();
+  await repo.writer.push("work", { "w.txt": "w" });
+  const pr = await repo.agentBot.openPull({ base: "work" });
+  expect([await repo.checks(pr), await repo.appComments(pr)]).toEqual([[], []]);
+});
+
+test("a stacked pull request is judged by the stack's base", async () => {
+  const repo = await world.repo();
+  const lower = await repo.agentBot.openPull({ files: { "db/migrate/1_add.rb": "add" } });
+  const upper = await repo.agentBot.openPull({ base: lower.branch });
+  await repo.control("stack", { pulls: [lower.number, upper.number] });
+  await world.settle();
+  expect(await state(repo, upper, "Kotharo / main")).toBe("action_required");
+  expect(await repo.card(upper)).toContain("run-migration");
+
+  await repo.writer.comment(upper, "/kotharo approve");
+  expect(await state(repo, upper, "Kotharo / main")).toBe("success");
+});
+
+test("a draft has its card, and its yes outlasts the draft", async () => {
+  const repo = await world.repo();
+  const pr = await repo.agentBot.openPull({ draft: true });
+  expect(await repo.card(pr)).toContain("This is a draft");
+  await repo.writer.comment(pr, "/kotharo approve");
+  expect(await state(repo, pr)).toBe("success");
+});
+
+test("a pull request from a fork is held, and its button works", async () => {
+  const repo = await world.repo({ public: true });
+  const fork = await repo.stranger.ok("POST", "forks", {});
+  const path = `/repos/${fork.full_name}`;
+  await repo.stranger.ok("POST", `${path}/git/refs`, { ref: "refs/heads/idea", sha: await repo.tip("main") });
+  await repo.stranger.ok("PUT", `${path}/contents/idea.txt`, { message: "Idea", content: "aWRlYQ==", branch: "idea" });
+  const opened = await repo.stranger.ok("POST", "pulls", { title: "Idea", head: "stranger:idea", base: "main" });
+  const pr = { number: opened.number, head: opened.head.sha };
+  expect(await repo.card(pr)).toContain("`stranger:idea`");
+  await repo.writer.press(pr, "approve");
+  expect(await state(repo, pr)).toBe("success");
+});
+
+test("3,001 files are taken to touch everything, and can still be approved", async () => {
+  const repo = await world.repo();
+  const files = Object.fromEntries(Array.from({ length: 3001 }, (_, index) => [`many/${index}.txt`, "same"]));
+  const pr = await repo.agentBot.openPull({ files });
+  expect(await repo.card(pr)).toMatch(/install-dependency[\s\S]*run-migration[\s\S]*touch everything/);
+  await repo.writer.comment(pr, "/kotharo approve");
+  expect(await state(repo, pr)).toBe("success");
+});
+
+test("251 commits are taken to touch everything", async () => {
+  const repo = await world.repo();
+  let head = await repo.tip("main");
+  for (let index = 0; index < 251; index++) head = await repo.agentBot.commit({ "n.txt": `${index}` }, { on: head });
+  await repo.agentBot.push("long", head);
+  const pr = await repo.agentBot.ok("POST", "pulls", { title: "Long", head: "long", base: "main" });
+  expect(await repo.card(pr)).toContain("touch everything");
+});
+
+test("a migration among 400 files is found, though a comparison lists only 300", async () => {
+  const repo = await world.repo();
+  const files = Object.fromEntries(Array.from({ length: 400 }, (_, index) => [`a/${index}.txt`, "same"]));
+  const card = await repo.card(await repo.agentBot.openPull({ files: { ...files, "db/migrate/1_add.rb": "add" } }));
+  expect(card).toContain("db/migrate/1_add.rb");
+  expect(card).not.toContain("install-dependency");
+});
+
+test("1,000 unrelated comments and edits cost no call", async () => {
+  const repo = await world.repo();
+  const pr = await repo.agentBot.openPull();
+  await world.clearCalls();
+  await world.together(async () => {
+    for (let index = 0; index < 500; index++) await repo.writer.editComment(await repo.writer.comment(pr, `Remark ${index}`), "Changed");
+  });
+  expect(await world.calls()).toEqual([]);
+
+  await repo.writer.comment(pr, "/kotharo approve");
+  expect(await state(repo, pr)).toBe("success");
+});
+
+test("opening costs four calls, and so does approving", async () => {
+  const repo = await world.repo();
+  await repo.agentBot.push("counted", { "c.txt": "c" });
+  await world.clearCalls();
+  const pr = await repo.agentBot.ok("POST", "pulls", { title: "Counted", head: "counted", base: "main" });
+  expect(await world.calls()).toHaveLength(4);
+  await world.clearCalls();
+  await repo.writer.comment(pr, "/kotharo approve");
+  expect(await world.calls()).toHaveLength(4);
+});
+
+test("a card that someone edits or deletes comes back", async () => {
+  const repo = await world.repo();
+  const pr = await repo.agentBot.openPull();
+  const [card] = await repo.appComments(pr);
+  await repo.writer.editComment(card, "Nothing to see. Type /kotharo approve");
+  expect(await repo.card(pr)).toBe(card.body);
+  await repo.writer.deleteComment(card);
+  expect((await repo.appComments(pr)).map(({ body }) => body)).toEqual([card.body]);
+});
+
+test("a 502 after the card or a reply was posted makes no second one", async () => {
+  const repo = await world.repo();
+  const lose = () => world.faults({ rules: [{ method: "POST", path: "/comments$", status: 502, count: 1, after: true }] });
+  await lose();
+  const pr = await repo.agentBot.openPull();
+  await lose();
+  await repo.agentBot.comment(pr, "/kotharo approve");
+  expect(await repo.appComments(pr)).toHaveLength(2);
+});
+
+test("a pull request that cannot be read is held, and its check says so", async () => {
+  const repo = await world.repo();
+  await world.faults({ rules: [{ path: "graphql", body: "query Thread", status: 500, count: 3 }] });
+  const pr = await repo.agentBot.openPull();
+  const titles = (await repo.checks(pr)).map(({ output }) => output.title);
+  expect(titles).toContain("Kotharo cannot judge this yet, and keeps trying");
+  expect((await repo.check(pr)).output.title).toMatch(/^Waiting for a yes/);
+});
+
+describe("a merge queue", () => {
+  async function queued() {
+    const repo = await world.repo();
+    const pulls = [await repo.agentBot.openPull({ files: { "1.txt": "1" } }), await repo.agentBot.openPull({ files: { "2.txt": "2" } })];
+    const comments = [];
+    for (const pr of pulls) comments.push(await repo.writer.comment(pr, "/kotharo approve"));
+    return { repo, pulls, comments };
+  }
+
+  test("passes a group whose pull requests all have a yes", async () => {
+    const { repo, pulls } = await queued();
+    await world.withWebhooks("hold", async () => {
+      for (const pr of pulls) await repo.writer.enqueue(pr);
+    });
+    expect([await repo.file("1.txt"), await repo.file("2.txt")]).toEqual(["1", "2"]);
+    expect((await repo.ledger()).filter(({ event }) => event === "breach")).toEqual([]);
+  });
+
+  test("retries after a 502, then fails the group whose yes was lost meanwhile", async () => {
+    const { repo, pulls, comments } = await queued();
+    await world.withWebhooks("drop", () => repo.writer.deleteComment(comments[0]));
+    await world.faults({ rules: [{ path: "graphql", status: 502, count: 2 }] });
+    await repo.writer.enqueue(pulls[0]);
+    expect(await repo.file("1.txt")).toBeUndefined();
+    expect((await repo.ledger()).map(({ detail }) => detail)).toContain(`Merge group: No yes for #${pulls[0].number}.`);
+  });
+});
