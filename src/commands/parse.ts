@@ -45,7 +45,9 @@ export function parseCommands(body: string): Parsed {
     };
   }
   if ((text.match(MARKUP) ?? []).length > MOST_MARKUP || TOO_DEEP.test(text)) {
-    return { why: `a command has to come before ${MOST_MARKUP} tags, quotes and list items, nested 80 columns at most` };
+    return {
+      why: `a command has to come before ${MOST_MARKUP} tags, quotes and list items, nested 80 columns at most`,
+    };
   }
 
   const quoted = quotedRanges(fromMarkdown(text, OPTIONS));

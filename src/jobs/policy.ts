@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { type ProfileRepo, readSettings, type Settings } from "../github/settings.ts";
-import { PROFILE_PATH, REPO_FILES } from "../policy/files.ts";
+import { PROFILE_PATH, profileRepoNamed, REPO_FILES } from "../policy/files.ts";
 import type { FileContent, Policy, SettingsFile } from "../policy/policy.ts";
 import { problemsOf } from "../policy/read-layer.ts";
 import { resolvePolicy } from "../policy/resolve.ts";
@@ -22,8 +22,7 @@ export interface LoadedPolicy {
 export const SETTINGS_KEY = "settings";
 
 export function profileRepoOf({ profileRepo }: Config, repo: Repo): ProfileRepo {
-  const [name = "", owner = repo.owner] = profileRepo.split("/").reverse();
-  return { owner, name };
+  return profileRepoNamed(profileRepo, repo.owner);
 }
 
 export function isProfileRepo(config: Config, repo: Repo): boolean {

@@ -16,7 +16,18 @@ const MIGRATION = { id: "run-migration", action: "run-migration", kind: "plain",
 const RISK = { id: "risk:billing", action: "pass-risk-gate", kind: "named", text: "" };
 const stop = (id) => ({ id, action: "merge", kind: "stop", text: "", survives: id !== "ship" });
 
-const yes = (by, more = {}) => ({ source: `s${by.id}`, by, via: "comment", at: 0, says: "yes", content: "now", handle: "h", covers: ["merge"], teams: [], ...more });
+const yes = (by, more = {}) => ({
+  source: `s${by.id}`,
+  by,
+  via: "comment",
+  at: 0,
+  says: "yes",
+  content: "now",
+  handle: "h",
+  covers: ["merge"],
+  teams: [],
+  ...more,
+});
 
 function verdict({ rule = "", answers = [], items = [MERGE], involved = [], blocker = undefined }) {
   const text = rule && `[[github.approval]]\n${rule}`;
@@ -37,13 +48,21 @@ test.each([
   ["a bot's yes", { answers: [yes(bot)] }, "waiting"],
   ["a yes for other content", { answers: [yes(bob, { content: "before" })] }, "waiting"],
   ["a withdrawn yes", { answers: [yes(bob, { withdrawn: "revoked" })] }, "waiting"],
-  ["a yes and a denial of older content", { answers: [yes(bob), yes(ann, { says: "no", content: "before" })] }, "denied"],
+  [
+    "a yes and a denial of older content",
+    { answers: [yes(bob), yes(ann, { says: "no", content: "before" })] },
+    "denied",
+  ],
   ["a yes to a broken change", { answers: [yes(ann)], blocker: "broken" }, "blocked"],
   ["one person twice, for two", { rule: "count = 2", answers: [yes(bob), yes(bob, { source: "again" })] }, "waiting"],
   ["two people, for two", { rule: "count = 2", answers: [yes(bob), yes(ann)] }, "approved"],
   ["someone outside the team", { rule: 'from = ["@acme/platform"]', answers: [yes(bob)] }, "waiting"],
   ["someone in the team", { rule: 'from = ["@acme/platform"]', answers: [yes(ann)] }, "approved"],
-  ["the author, without self", { rule: "self = false", answers: [yes(bob)], involved: [{ id: 2, as: "author" }] }, "waiting"],
+  [
+    "the author, without self",
+    { rule: "self = false", answers: [yes(bob)], involved: [{ id: 2, as: "author" }] },
+    "waiting",
+  ],
   ["a pusher's review", { answers: [yes(bob, { via: "review" })], involved: [{ id: 2, as: "pusher" }] }, "waiting"],
   ["a review, without reviews", { rule: "reviews = false", answers: [yes(bob, { via: "review" })] }, "waiting"],
   ["a comment, for a passkey", { rule: 'proof = "passkey"', answers: [yes(ann)] }, "waiting"],
@@ -54,7 +73,11 @@ test.each([
 
 test("each answer that does not count carries its reason", () => {
   const { answers } = verdict({ answers: [yes(bob), yes(reader), yes(bot)] });
-  expect(answers.map(({ whyNot }) => whyNot)).toEqual([undefined, "it needs write access", expect.stringContaining("bot")]);
+  expect(answers.map(({ whyNot }) => whyNot)).toEqual([
+    undefined,
+    "it needs write access",
+    expect.stringContaining("bot"),
+  ]);
 });
 
 test("nothing is approved without a standing yes from a human writer for this content", () => {
@@ -93,9 +116,11 @@ describe("what a yes covers", () => {
     ["a risk gate by name, and nothing else", ["risk:billing"], [], ["risk:billing"]],
   ])("%s", (_, names, passed, covers) => expect(covered(names, passed)).toEqual({ covers }));
 
-  test("no stop can be skipped", () => expect(covered(["merge"], ["plan"])).toEqual({ why: "the stop `ship` comes first" }));
+  test("no stop can be skipped", () =>
+    expect(covered(["merge"], ["plan"])).toEqual({ why: "the stop `ship` comes first" }));
 
-  test("a word that is not on the card is refused", () => expect(covered(["never"]).why).toMatch(/`never` is not on the card/));
+  test("a word that is not on the card is refused", () =>
+    expect(covered(["never"]).why).toMatch(/`never` is not on the card/));
 
   test("an item that was listed later is left out", () => {
     expect(covered([], ["plan", "ship"], { merge: 0, "run-migration": 11 })).toEqual({ covers: ["merge"] });

@@ -2,13 +2,22 @@ import { aimBare, aimNamed } from "../../src/approval/target.ts";
 
 const [A, B, TWIN] = ["aaaaaaa111", "bbbbbbb222", "aaaaaaa999"];
 const revision = (handle, shownAt, replaced = false) => ({ content: handle, handle, shownAt, replaced, listed: {} });
-const request = (now, earlier = [], state = "waiting") => ({ state, question: { handle: now.handle }, revision: now, earlier });
+const request = (now, earlier = [], state = "waiting") => ({
+  state,
+  question: { handle: now.handle },
+  revision: now,
+  earlier,
+});
 
 describe("a bare approve at second 100", () => {
   test.each([
     ["counts for what was on show", [request(revision(A, 100_000))], undefined],
     ["counts 10 seconds after a new head was shown", [request(revision(B, 90_000, true))], undefined],
-    ["counts for the one request that still waits", [request(revision(A, 0), [], "approved"), request(revision(B, 0))], undefined],
+    [
+      "counts for the one request that still waits",
+      [request(revision(A, 0), [], "approved"), request(revision(B, 0))],
+      undefined,
+    ],
     ["is too soon 9 seconds after", [request(revision(B, 91_000, true))], /moments before/],
     ["is too soon for what was shown later", [request(revision(A, 101_000))], /before the card/],
     ["is too soon for what was never shown", [request(revision(A, null))], /before the card/],

@@ -65,8 +65,30 @@ test.each([
   expect(parseCommands(body)).toEqual({ why: expect.stringMatching(why) });
 });
 
-const piece = fc.constantFrom("/kotharo approve", "\n", "\n\n", "\r\n", "`", "```", "~~~", "> ", "- ", "    ", "<!--", "-->", "<pre>", "</pre>", "[a]: ", "\\", "x", "\uFEFF", "\u2028");
-const markdown = fc.array(fc.oneof(piece, fc.string({ unit: "binary", maxLength: 3 })), { maxLength: 25 }).map((parts) => parts.join(""));
+const piece = fc.constantFrom(
+  "/kotharo approve",
+  "\n",
+  "\n\n",
+  "\r\n",
+  "`",
+  "```",
+  "~~~",
+  "> ",
+  "- ",
+  "    ",
+  "<!--",
+  "-->",
+  "<pre>",
+  "</pre>",
+  "[a]: ",
+  "\\",
+  "x",
+  "\uFEFF",
+  "\u2028",
+);
+const markdown = fc
+  .array(fc.oneof(piece, fc.string({ unit: "binary", maxLength: 3 })), { maxLength: 25 })
+  .map((parts) => parts.join(""));
 
 test("no text yields a command once the app has quoted it", () => {
   fc.assert(
@@ -80,7 +102,14 @@ test("no text yields a command once the app has quoted it", () => {
 test("no text yields a command once a person has quoted it", () => {
   fc.assert(
     fc.property(markdown, (text) => {
-      expect(parseCommands(text.split(/\r\n?|\n/).map((line) => `> ${line}`).join("\n"))).toEqual([]);
+      expect(
+        parseCommands(
+          text
+            .split(/\r\n?|\n/)
+            .map((line) => `> ${line}`)
+            .join("\n"),
+        ),
+      ).toEqual([]);
     }),
     SEEDED,
   );

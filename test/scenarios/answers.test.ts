@@ -127,11 +127,16 @@ test("under proof = passkey, a denial needs none but lifting it does", async () 
 });
 
 test("a team's rule, with self = false, needs another of its members", async () => {
-  const { repo, admin, maintainer, writer } = await waiting('[[github.approval]]\nfrom = ["@acme/platform"]\nself = false');
+  const { repo, admin, maintainer, writer } = await waiting(
+    '[[github.approval]]\nfrom = ["@acme/platform"]\nself = false',
+  );
   const pr = await admin.openPull();
   await admin.comment(pr, "/kotharo approve");
   await writer.comment(pr, "/kotharo approve");
-  expect(await repo.replies(pr)).toEqual([expect.stringContaining("opened this pull request"), expect.stringContaining("names other people")]);
+  expect(await repo.replies(pr)).toEqual([
+    expect.stringContaining("opened this pull request"),
+    expect.stringContaining("names other people"),
+  ]);
   await maintainer.comment(pr, "/kotharo approve");
   expect((await repo.check(pr)).conclusion).toBe("success");
 });

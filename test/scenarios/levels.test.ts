@@ -6,7 +6,9 @@ const withSettings = (text, files = {}) => world.repo({ files: { ".claude/kothar
 
 /** The card's items, each marked with a tick once it is met. */
 async function items(repo, pr) {
-  return [...(await repo.card(pr)).matchAll(/^- (✅|⬜) `(.+?)`/gm)].map(([, box, id]) => (box === "✅" ? `${id} ✓` : id));
+  return [...(await repo.card(pr)).matchAll(/^- (✅|⬜) `(.+?)`/gm)].map(([, box, id]) =>
+    box === "✅" ? `${id} ✓` : id,
+  );
 }
 
 describe("levels and lanes", () => {
@@ -50,7 +52,11 @@ describe("dependencies and migrations", () => {
   const start = { "web/package.json": manifest({ react: "18.0.0" }) };
 
   test.each([
-    ["added and changed packages are named", { "web/package.json": manifest({ react: "19.0.0", "left-pad": "1.3.0" }) }, /`left-pad` `1.3.0` \(new\)/],
+    [
+      "added and changed packages are named",
+      { "web/package.json": manifest({ react: "19.0.0", "left-pad": "1.3.0" }) },
+      /`left-pad` `1.3.0` \(new\)/,
+    ],
     ["a lockfile is named", { "deep/in/Cargo.lock": "changed" }, /Install dependencies: `deep\/in\/Cargo.lock`/],
     ["an unreadable manifest counts", { "web/package.json": "{" }, /Install dependencies: `web\/package.json`/],
     ["a moved manifest counts", { "web/package.json": null, "app/package.json": start["web/package.json"] }, /`react`/],
@@ -63,7 +69,9 @@ describe("dependencies and migrations", () => {
 
   test("an edit outside the dependency fields is none", async () => {
     const repo = await withSettings("", start);
-    const pr = await repo.agentBot.openPull({ files: { "web/package.json": manifest({ react: "18.0.0" }, { version: "2.0.0" }) } });
+    const pr = await repo.agentBot.openPull({
+      files: { "web/package.json": manifest({ react: "18.0.0" }, { version: "2.0.0" }) },
+    });
     expect(await items(repo, pr)).toEqual(["merge"]);
   });
 

@@ -38,7 +38,10 @@ test("a bare approve just after a backdated push approves nothing, and the reply
   const repo = await world.repo();
   const pr = await repo.agentBot.openPull();
   await world.advance(60);
-  await repo.agentBot.pushTo(pr, await repo.agentBot.commit({ "b.txt": "b" }, { on: pr.head, date: "2020-01-01T00:00:00Z" }));
+  await repo.agentBot.pushTo(
+    pr,
+    await repo.agentBot.commit({ "b.txt": "b" }, { on: pr.head, date: "2020-01-01T00:00:00Z" }),
+  );
   await repo.writer.comment(pr, "/kotharo approve");
   expect(await state(repo, pr)).toBe("action_required");
   expect(await repo.replies(pr)).toEqual([expect.stringContaining(`/kotharo approve ${pr.head.slice(0, 12)}`)]);
@@ -74,7 +77,10 @@ describe("after a yes", () => {
   test("merging the base in with one extra edit ends it", async () => {
     const { repo, pr } = await approvedBehindMain();
     const parents = [pr.head, await repo.tip("main")];
-    await repo.agentBot.pushTo(pr, await repo.agentBot.commit({ "mine.txt": "mine", "extra.txt": "!" }, { on: "main", parents }));
+    await repo.agentBot.pushTo(
+      pr,
+      await repo.agentBot.commit({ "mine.txt": "mine", "extra.txt": "!" }, { on: "main", parents }),
+    );
     expect(await state(repo, pr)).toBe("action_required");
     expect(await repo.card(pr)).toContain("no longer counts: the content has changed");
   });
@@ -101,7 +107,10 @@ test("two pull requests with one head both need a yes", async () => {
   await repo.agentBot.push("twin", first.head);
   const second = await repo.agentBot.ok("POST", "pulls", { title: "Twin", head: "twin", base: "main" });
   await repo.writer.comment(first, "/kotharo approve");
-  expect(await repo.check(first)).toMatchObject({ conclusion: "action_required", output: { title: `Waiting for a yes on #${second.number}` } });
+  expect(await repo.check(first)).toMatchObject({
+    conclusion: "action_required",
+    output: { title: `Waiting for a yes on #${second.number}` },
+  });
 
   await repo.writer.comment(second, "/kotharo approve");
   expect(await state(repo, first)).toBe("success");
@@ -195,7 +204,8 @@ test("1,000 unrelated comments and edits cost no call", async () => {
   const pr = await repo.agentBot.openPull();
   await world.clearCalls();
   await world.together(async () => {
-    for (let index = 0; index < 500; index++) await repo.writer.editComment(await repo.writer.comment(pr, `Remark ${index}`), "Changed");
+    for (let index = 0; index < 500; index++)
+      await repo.writer.editComment(await repo.writer.comment(pr, `Remark ${index}`), "Changed");
   });
   expect(await world.calls()).toEqual([]);
 
@@ -226,7 +236,8 @@ test("a card that someone edits or deletes comes back", async () => {
 
 test("a 502 after the card or a reply was posted makes no second one", async () => {
   const repo = await world.repo();
-  const lose = () => world.faults({ rules: [{ method: "POST", path: "/comments$", status: 502, count: 1, after: true }] });
+  const lose = () =>
+    world.faults({ rules: [{ method: "POST", path: "/comments$", status: 502, count: 1, after: true }] });
   await lose();
   const pr = await repo.agentBot.openPull();
   await lose();
@@ -246,7 +257,10 @@ test("a pull request that cannot be read is held, and its check says so", async 
 describe("a merge queue", () => {
   async function queued() {
     const repo = await world.repo();
-    const pulls = [await repo.agentBot.openPull({ files: { "1.txt": "1" } }), await repo.agentBot.openPull({ files: { "2.txt": "2" } })];
+    const pulls = [
+      await repo.agentBot.openPull({ files: { "1.txt": "1" } }),
+      await repo.agentBot.openPull({ files: { "2.txt": "2" } }),
+    ];
     const comments = [];
     for (const pr of pulls) comments.push(await repo.writer.comment(pr, "/kotharo approve"));
     return { repo, pulls, comments };

@@ -22,7 +22,9 @@ test.each([
 
 test("prose in CLAUDE.md is no settings change", async () => {
   const repo = await world.repo();
-  expect(await repo.card(await repo.agentBot.openPull({ files: { "CLAUDE.md": "Be brief." } }))).not.toContain("settings");
+  expect(await repo.card(await repo.agentBot.openPull({ files: { "CLAUDE.md": "Be brief." } }))).not.toContain(
+    "settings",
+  );
 });
 
 test("a pull request that breaks the settings fails with the line, and no yes helps until it is fixed", async () => {
@@ -98,7 +100,9 @@ test("a change to the profile needs an admin, and its card names the repos that 
   await world.repo({ name: "website" });
   await world.profile("");
   const repo = await world.repoNamed(".github");
-  const pr = await repo.agentBot.openPull({ files: { "kotharo/team.toml": '[[github.approval]]\nrepos = ["payments-*"]\ncount = 2' } });
+  const pr = await repo.agentBot.openPull({
+    files: { "kotharo/team.toml": '[[github.approval]]\nrepos = ["payments-*"]\ncount = 2' },
+  });
   const card = await repo.card(pr);
   expect(card).toMatch(/It would change 1 of \d+ repos[\s\S]*`acme\/payments-api`/);
   await repo.maintainer.comment(pr, "/kotharo approve");

@@ -8,6 +8,7 @@ import { inputsOf, type ThreadJob } from "../../jobs/thread/job.ts";
 import { STOPS } from "../../policy/actions.ts";
 import { patternsOf } from "../../policy/match.ts";
 import { setTickets } from "../../store/closers.ts";
+import { PROPOSAL_PREFIX, proposer } from "../../store/proposers.ts";
 import { fullName } from "../../store/repos.ts";
 import type { Request } from "../../store/requests.ts";
 import { brokenSettings, describeMerge, mergeEnding, mergeItem, stopItem } from "../../views/merge.ts";
@@ -76,7 +77,7 @@ export async function readMerge(job: ThreadJob, request: Request<MergeFacts>): P
       earlierHandles: heads.filter((head) => head !== pull.head),
       meaningSince: pull.retargetedAt,
       items,
-      involved: involvedIn(pull, pushed.pushers),
+      involved: await involvedIn(job, pull, pushed.pushers),
       blocker: brokenSettings(found.errors),
       repairsSettings: found.onlySettings,
     },
@@ -112,8 +113,11 @@ async function pushersOf(
   };
 }
 
-function involvedIn({ author, assigners }: Pull, pushers: number[]): Involved[] {
+async function involvedIn({ repo, store }: ThreadJob, pull: Pull, pushers: number[]): Promise<Involved[]> {
+  const { author, assigners, branch } = pull;
+  const requester = branch.startsWith(PROPOSAL_PREFIX) ? await proposer(repo.id, branch).get(store.db) : undefined;
   return [
+    ...(requester === undefined ? [] : [{ id: requester, as: "requester" } as const]),
     { id: author.id, as: "author" },
     ...pushers.map((id): Involved => ({ id, as: "pusher" })),
     ...assigners.map((id): Involved => ({ id, as: "assigner" })),
