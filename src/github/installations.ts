@@ -9,8 +9,13 @@ export interface Grant {
   events: string[];
 }
 
+export interface GrantedInstallation extends Installation, Grant {
+  personal: boolean;
+}
+
 interface InstallationReply extends Grant {
   id: number;
+  target_type: string;
   account: { login?: string; slug?: string } | null;
   repository_selection: string;
   suspended_at: string | null;
@@ -21,7 +26,7 @@ export async function readInstallation(app: Api, id: number): Promise<Installati
   return reply && installationOf(reply.data);
 }
 
-export async function listInstallations(app: Api): Promise<(Installation & Grant)[]> {
+export async function listInstallations(app: Api): Promise<GrantedInstallation[]> {
   return (await app.rest.paginate(app.rest.apps.listInstallations, { per_page: 100 })).map(installationOf);
 }
 
@@ -36,13 +41,14 @@ export async function readRegistration(app: Api): Promise<Grant & { id: number; 
   return { id, slug, permissions, events };
 }
 
-function installationOf(reply: InstallationReply): Installation & Grant {
+function installationOf(reply: InstallationReply): GrantedInstallation {
   const { id, account, repository_selection, suspended_at, permissions, events } = reply;
   return {
     id,
     account: account?.login ?? account?.slug ?? "",
     allRepos: repository_selection === "all",
     suspended: Boolean(suspended_at),
+    personal: reply.target_type === "User",
     permissions,
     events,
   };

@@ -50,7 +50,9 @@ export async function listRulesets({ rest }: Rest, repo: Named): Promise<{ id: n
       includes_parents: false,
       per_page: 100,
     });
-    return all.map(({ id, name }) => ({ id, name }));
+    return all
+      .filter(({ source_type = "Repository" }) => source_type === "Repository")
+      .map(({ id, name }) => ({ id, name }));
   } catch (error) {
     if (needsUpgrade(error)) return undefined;
     throw error;
@@ -98,4 +100,10 @@ function rulesetOf({ id, name, target, enforcement, conditions, rules, bypass_ac
     rules: rules ?? [],
     bypass: bypass_actors ?? [],
   };
+}
+
+/** Whether a person's token may edit the repo's rulesets. Undefined if it cannot see the repo. */
+export async function isRepoAdmin({ rest }: Rest, repo: Named): Promise<boolean | undefined> {
+  const reply = await orAbsent(rest.repos.get(at(repo)));
+  return reply && reply.data.permissions?.admin !== false;
 }

@@ -27,8 +27,7 @@ export async function runRepo(start: RepoContext<"repo">): Promise<void> {
   await followPolicy(job, loaded);
 
   const before = await checkedSlot(repo.id).get(store.db);
-  const ownIds = Object.values(before?.rulesets ?? {}).map(({ id }) => id);
-  const survey = await surveyRepo(api, repo, policy, ownIds);
+  const survey = await surveyRepo(api, repo, policy, before);
   await startWatching(job, survey.overview, startedAt);
   const result = await protect(job, survey, before);
 

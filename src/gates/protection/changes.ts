@@ -5,6 +5,7 @@ import { code, list } from "../../views/text.ts";
 import { differences } from "./differences.ts";
 import { isExemptEnvironment } from "./exempt.ts";
 import { wantedRulesets } from "./rulesets.ts";
+import type { Installed } from "./state.ts";
 import type { Survey } from "./survey.ts";
 
 /** One write that brings a repo's protections nearer to what they should be. */
@@ -27,15 +28,16 @@ export interface Match {
   found?: SavedRuleset;
 }
 
-/** Pairs each wanted ruleset with the one that has its name or, by `ids`, once had it. */
-export function matchRulesets(aim: Aim, survey: Survey, ids: Record<string, number> = {}): Match[] {
+/** Pairs each wanted ruleset with the one that has its name or, by `installed`, once had it. */
+export function matchRulesets(aim: Aim, survey: Survey, installed: Record<string, Installed> = {}): Match[] {
   const { rulesets, patterns } = survey;
   if (aim.observed || !rulesets) return [];
   const all = wantedRulesets({ ...aim, patterns, exemptRefs: aim.config.exemptRefs });
   const unnamed = rulesets.filter(({ name }) => !all.some((wanted) => wanted.name === name));
   return all.map((wanted) => ({
     wanted,
-    found: rulesets.find(({ name }) => name === wanted.name) ?? unnamed.find(({ id }) => id === ids[wanted.name]),
+    found:
+      rulesets.find(({ name }) => name === wanted.name) ?? unnamed.find(({ id }) => id === installed[wanted.name]?.id),
   }));
 }
 

@@ -5,8 +5,7 @@ import type { Config } from "../../service/config.ts";
 import { type Slot, slot } from "../../store/memory.ts";
 import type { Repo } from "../../store/repos.ts";
 import type { Db } from "../../store/store.ts";
-
-const KEEP_MS = 24 * 60 * 60 * 1000;
+import { DAY_MS } from "../refs/facts.ts";
 
 interface Resolved {
   names: string[];
@@ -29,11 +28,17 @@ export async function resolveExempt(api: Api, names: string[]): Promise<BypassAc
   return actors.filter((actor) => actor !== undefined);
 }
 
+/** The actors as GitHub last named and took them, unless that was over a day ago or for other names. */
+export async function keptExempt(db: Db, repo: Repo, names: string[], now: number): Promise<BypassActor[] | undefined> {
+  const kept = await resolved(repo).get(db);
+  return kept?.names.join() === names.join() && now - kept.at < DAY_MS ? kept.actors : undefined;
+}
+
 /** Who may bypass the branch ruleset. Asked of GitHub once a day for each installation. */
 export async function exemptActors(db: Db, api: Api, config: Config, repo: Repo): Promise<BypassActor[]> {
   const names = exemptNames(config, repo.owner);
-  const kept = await resolved(repo).get(db);
-  if (kept?.names.join() === names.join() && api.now() - kept.at < KEEP_MS) return kept.actors;
+  const kept = await keptExempt(db, repo, names, api.now());
+  if (kept) return kept;
   const actors = await resolveExempt(api, names);
   await resolved(repo).set(db, { names, at: api.now(), actors });
   return actors;

@@ -21,8 +21,7 @@ export async function protect(job: PolicyContext<"repo">, survey: Survey, before
   const observed = isObserved(job);
   const exempt = observed || !survey.rulesets ? [] : await exemptActors(store.db, api, config, repo);
   const aim = { config, appId: config.appId, observed, exempt };
-  const ids = Object.fromEntries(Object.entries(before?.rulesets ?? {}).map(([name, { id }]) => [name, id]));
-  const matches = matchRulesets(aim, survey, ids);
+  const matches = matchRulesets(aim, survey, before?.rulesets);
 
   const rulesets: Record<string, Installed> = {};
   for (const { wanted, found } of matches) {

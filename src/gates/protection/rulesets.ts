@@ -20,6 +20,12 @@ export function isOwnRuleset(name: string): boolean {
   return name.startsWith(MERGE) || [BRANCHES, TAGS, HANDOFF].includes(name);
 }
 
+/** The app that made these rulesets: the only one on their bypass lists, but for the exemptions. */
+export function appIdOf(rulesets: Ruleset[]): number | undefined {
+  const lists = rulesets.map(({ name, bypass }) => (name === BRANCHES || bypass.length > 1 ? [] : bypass));
+  return lists.flat().find(({ actor_type }) => actor_type === "Integration")?.actor_id ?? undefined;
+}
+
 /** A bypass covers a whole ruleset, so the merge rulesets repeat the rules that exemptions must not lift. */
 export function wantedRulesets({ appId, patterns, exempt, exemptRefs }: Wishes): Ruleset[] {
   const app = { actor_id: appId, actor_type: "Integration", bypass_mode: "always" };

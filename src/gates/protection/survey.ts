@@ -7,6 +7,7 @@ import type { Policy } from "../../policy/policy.ts";
 import { matchesRef } from "../../policy/ruleset-patterns.ts";
 import type { Repo } from "../../store/repos.ts";
 import { isOwnRuleset } from "./rulesets.ts";
+import type { Checked } from "./state.ts";
 
 /** A repo's protections as they are on GitHub now. */
 export interface Survey {
@@ -19,10 +20,11 @@ export interface Survey {
   patterns: string[];
 }
 
-/** `ownIds` finds the rulesets that someone has renamed. */
-export async function surveyRepo(api: Api, repo: Repo, policy: Policy, ownIds: number[]): Promise<Survey> {
+/** `before` finds the rulesets that someone has renamed. */
+export async function surveyRepo(api: Api, repo: Repo, policy: Policy, before?: Checked): Promise<Survey> {
   const listed = await listRulesets(api, repo);
   const overview = await readOverview(api, repo, listed !== undefined);
+  const ownIds = Object.values(before?.rulesets ?? {}).map(({ id }) => id);
   const own = listed?.filter(({ id, name }) => isOwnRuleset(name) || ownIds.includes(id));
   const rulesets = own && (await Promise.all(own.map(({ id }) => readRuleset(api, repo, id))));
   return {

@@ -1,9 +1,11 @@
 import { environmentChanges } from "../../gates/protection/changes.ts";
 import { type Checked, checkedSlot } from "../../gates/protection/state.ts";
+import { BACKUP_DAYS, DAY_MS, REQUEST_DAYS } from "../../gates/refs/facts.ts";
 import { listEnvironments } from "../../github/environment-rules.ts";
 import { readProfile } from "../../github/profile.ts";
 import { slot } from "../../store/memory.ts";
 import { openRequestsOf } from "../../store/protection.ts";
+import { backupsOf } from "../../store/ref-memory.ts";
 import { activeRepos, findInstallation, type Repo } from "../../store/repos.ts";
 import { isObserved, type JobContext } from "../context.ts";
 import { profileRepoOf } from "../policy.ts";
@@ -12,8 +14,6 @@ import { dirty, ofRepo, type Subject, subjectKey } from "../subjects.ts";
 import { apart, compareRepos, type SweepJob } from "./compare.ts";
 import { sendSweep, sweepWatchers } from "./swept.ts";
 import { type Cost, takeTurn } from "./turns.ts";
-
-const REF_REQUEST_LIFE_MS = 7 * 24 * 60 * 60 * 1000;
 
 /** The calls that one sweep may spend on each thing that no fingerprint shows. Together: 8% of the least budget. */
 const CALLS = { answers: 120, environments: 160, repos: 120 };
@@ -40,6 +40,7 @@ export async function runSweep(start: JobContext<"sweep">): Promise<void> {
     await compareRepos(job, alike, rulesets);
   }
   await sweepRequests(job);
+  await sweepBackups(job, repos);
   await sweepEnvironments(job, watched);
   await recheckRepos(job, watched);
 }
@@ -48,7 +49,9 @@ async function sweepRequests(job: SweepJob): Promise<void> {
   const { store, api } = job;
   const { installationId } = job.subject;
   const open = await openRequestsOf(store.db, installationId);
-  const expired = open.filter(({ gate, createdAt }) => gate === "ref" && api.now() - createdAt >= REF_REQUEST_LIFE_MS);
+  const expired = open.filter(
+    ({ gate, createdAt }) => gate === "ref" && api.now() - createdAt >= REQUEST_DAYS * DAY_MS,
+  );
   await dirty(store, threadsOf(expired, installationId), "background");
 
   // Lost access, and a comment edited or deleted, need not change a thread's time.
@@ -60,6 +63,13 @@ async function sweepRequests(job: SweepJob): Promise<void> {
 
   for (const id of new Set(open.filter(({ gate }) => gate === "deploy").map(({ repoId }) => repoId))) {
     await sendSweep(store, ofRepo("deploys", { id, installationId }));
+  }
+}
+
+async function sweepBackups({ store, api }: SweepJob, repos: Repo[]): Promise<void> {
+  for (const repo of repos) {
+    const backups = [...(await backupsOf(repo.id).all(store.db)).values()];
+    if (backups.some(({ at }) => api.now() - at >= BACKUP_DAYS * DAY_MS)) await sendSweep(store, ofRepo("refs", repo));
   }
 }
 
@@ -76,7 +86,7 @@ async function sweepEnvironments(job: SweepJob, watched: Watched[]): Promise<voi
   );
 }
 
-/** A full reading finds the rest: a new plan, a backup's end, an edit in the same second as the one before. */
+/** A full reading finds the rest: a new plan, or an edit in the same second as the one before. */
 async function recheckRepos(job: SweepJob, watched: Watched[]): Promise<void> {
   await inTurn(job, "repos", watched, costing(12), ({ repo }) =>
     job.store.transaction(async (session) => {

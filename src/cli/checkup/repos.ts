@@ -1,0 +1,104 @@
+import { describeChange, environmentChanges, matchRulesets, rulesetChanges } from "../../gates/protection/changes.ts";
+import { exemptNames, keptExempt } from "../../gates/protection/exempt.ts";
+import { checkedSlot } from "../../gates/protection/state.ts";
+import { surveyRepo } from "../../gates/protection/survey.ts";
+import type { Api, GitHub } from "../../github/api.ts";
+import { type GrantedInstallation, listRepos } from "../../github/installations.ts";
+import { readProfile } from "../../github/profile.ts";
+import { type BypassActor, findBypassActor } from "../../github/rulesets.ts";
+import { readSettings } from "../../github/settings.ts";
+import { isObserved } from "../../jobs/context.ts";
+import { profileRepoOf, rememberedPolicy } from "../../jobs/policy.ts";
+import { PROFILE_PATH, REPO_FILES } from "../../policy/files.ts";
+import { selects } from "../../policy/match.ts";
+import type { FileContent, SettingsFile } from "../../policy/policy.ts";
+import { resolvePolicy } from "../../policy/resolve.ts";
+import type { Config } from "../../service/config.ts";
+import { fullName, type Repo } from "../../store/repos.ts";
+import type { Db } from "../../store/store.ts";
+import { count, list } from "../../views/text.ts";
+import { forPerson, lacking, neededGrant } from "./grant.ts";
+import type { Report } from "./report.ts";
+
+export interface Checkup {
+  report: Report;
+  config: Config;
+  github: GitHub;
+  /** Missing before the server's first start. */
+  db?: Db;
+  only: string[];
+}
+
+/** Gives how many repos it looked at. `appLacks` has been reported already. */
+export async function checkInstallation(
+  checkup: Checkup,
+  installation: GrantedInstallation,
+  appLacks: string[],
+): Promise<number> {
+  const { report, github, only } = checkup;
+  const { id, account } = installation;
+  if (installation.suspended) {
+    report.say("problem", `${account} has suspended the app, so nothing there can be approved. Unsuspend it.`);
+    return 0;
+  }
+  const needed = installation.personal ? forPerson(neededGrant()) : neededGrant();
+  const lacks = lacking(needed, installation).filter((lack) => !appLacks.includes(lack));
+  if (lacks.length > 0) report.say("problem", `${account} has not granted ${list(lacks, 50)}. An owner must accept.`);
+
+  const api = await github.asInstallation(id, "live");
+  const all = (await listRepos(api, id)).filter(({ active }) => active);
+  report.say("ok", `${account}: installed on ${count(all.length, "repo")}`);
+  const repos = all.filter((repo) => only.length === 0 || selects(only, [repo.name, fullName(repo)]));
+  if (!repos[0]) return 0;
+  await checkProfile(checkup, api, repos[0], installation.allRepos);
+  const exempt = await checkExempt(checkup, api, repos[0]);
+  for (const repo of repos) await report.step(fullName(repo), () => checkRepo(checkup, api, repo, exempt));
+  return repos.length;
+}
+
+async function checkProfile({ report, config }: Checkup, api: Api, repo: Repo, allRepos: boolean): Promise<void> {
+  const home = profileRepoOf(config, repo);
+  const profile = await readProfile(api, home);
+  const label = `Team profile ${fullName(home)}/${PROFILE_PATH}`;
+  if (profile) report.say("ok", `${label}: ${profile.kind === "absent" ? "there is none" : "read"}`);
+  else if (allRepos && !config.profileRepo.includes("/")) report.say("ok", `${label}: there is no such repo`);
+  else report.say("note", `${label} cannot be read. If it exists, add its repo to the app's installation.`);
+}
+
+async function checkExempt({ report, config, db }: Checkup, api: Api, repo: Repo): Promise<BypassActor[]> {
+  const names = exemptNames(config, repo.owner);
+  const kept = db && (await keptExempt(db, repo, names, api.now()));
+  const actors: BypassActor[] = [];
+  for (const name of names) {
+    const actor = await findBypassActor(api, name);
+    const isRefused = kept?.every(({ actor_id }) => actor_id !== actor?.actor_id);
+    const why = actor ? "GitHub refuses it, as it does an app that is not installed" : "no such app or team exists";
+    if (actor && !isRefused) actors.push(actor);
+    else report.say("note", `KOTHARO_EXEMPT names ${name}, which has no exemption in ${repo.owner}: ${why}.`);
+  }
+  return actors;
+}
+
+async function checkRepo({ report, config, db }: Checkup, api: Api, known: Repo, exempt: BypassActor[]): Promise<void> {
+  const { repo, files, profile } = await readSettings(api, known, profileRepoOf(config, known));
+  const name = fullName(repo);
+  const own = REPO_FILES.map(({ layer, path }) => ({ layer, file: path, content: files[path] as FileContent }));
+  const team: SettingsFile[] = profile ? [{ layer: "team", file: PROFILE_PATH, content: profile }] : [];
+  const fresh = resolvePolicy([...own, ...team]);
+  const errors = fresh.problems.filter(({ severity }) => severity === "error");
+  for (const { file, line, message } of errors) report.say("problem", `${name}: ${file}:${line}: ${message}`);
+  // In place of a file that is broken or out of reach, the server goes by the last valid one.
+  const policy = (db && (errors.length > 0 || !profile) && (await rememberedPolicy(db, repo))) || fresh;
+
+  const before = db && (await checkedSlot(repo.id).get(db));
+  const survey = await surveyRepo(api, repo, policy, before);
+  const aim = { config, appId: config.appId, observed: isObserved({ config, repo }), exempt };
+  const changes = [
+    ...rulesetChanges(matchRulesets(aim, survey, before?.rulesets), survey),
+    ...environmentChanges(aim, survey.environments),
+  ];
+  for (const change of changes) report.say("change", `${name}: would ${describeChange(change)}`);
+  if (aim.observed) report.say("note", `${name}: observed, as KOTHARO_OBSERVE names it`);
+  else if (!survey.rulesets) report.say("note", `${name}: detect-only, as its GitHub plan has no rulesets`);
+  else if (changes.length === 0) report.say("ok", `${name}: enforced, at the level ${policy.level.value}`);
+}
