@@ -17,7 +17,7 @@ export function addAudit(program: Command): void {
     .action((options: TypedFilter & { format: ExportFormat }) =>
       audit(options).catch((error: NodeJS.ErrnoException) => {
         // A reader such as `head` has had enough.
-        if (error.code !== "EPIPE") program.error(error.message);
+        if (error.code !== "EPIPE") throw error;
       }),
     );
 }

@@ -7,9 +7,7 @@ export function addPasskeys(program: Command): void {
     .command("reset")
     .argument("<login>", "their GitHub login")
     .description("remove all of a person's passkeys and sign them out, so that they can enrol a first one again")
-    .action((login: string) =>
-      reset(login.trim().replace(/^@/, "")).catch((error: Error) => program.error(error.message)),
-    );
+    .action((login: string) => reset(login.trim().replace(/^@/, "")));
 }
 
 async function reset(login: string): Promise<void> {

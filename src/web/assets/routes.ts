@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { Hono } from "hono";
 import { compress } from "hono/compress";
+import { digestOf } from "../../digest.ts";
 import { notFound, type Site, type WebEnv } from "../context.ts";
 import { SCRIPT } from "./script.ts";
 import { STYLE } from "./style.ts";
@@ -27,7 +27,7 @@ interface Asset {
 }
 
 function asset(name: string, type: string, text: string): Asset {
-  return { href: `/assets/${name}?v=${createHash("sha256").update(text).digest("hex").slice(0, 12)}`, type, text };
+  return { href: `/assets/${name}?v=${digestOf(text).slice(0, 12)}`, type, text };
 }
 
 export const ASSETS = {

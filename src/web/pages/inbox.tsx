@@ -42,6 +42,11 @@ function Row({ id, repo, thread, createdAt, view, part }: InboxRow): Html {
           ))}
           {part.passkey && <Label tone="accent">passkey</Label>}
         </div>
+        {view.summary && (
+          <p>
+            <Inline text={view.summary} />
+          </p>
+        )}
         <p class="muted small">
           {repo} #{thread} · asked <Time at={createdAt} />
           {view.requester && ` by ${view.requester.login}`}

@@ -12,6 +12,14 @@ const TONES: Record<string, Tone> = {
   unread: "neutral",
 };
 
+const ORIGINS: Record<string, string> = {
+  default: "The default",
+  repo: "Set in .claude/kotharo.toml",
+  local: "Set in .claude/kotharo.local.toml",
+  "claude-md": "Set in CLAUDE.md",
+  team: "Set in the team profile",
+};
+
 export function enforcementOf(repo: RepoStatus): string {
   return repo.enforcement ?? "unread";
 }
@@ -95,17 +103,7 @@ function Row({ repo, webUrl }: { repo: RepoStatus; webUrl: string }): Html {
       </div>
       <div>
         <div>{level ? capitalised(level) : "Level not read yet"}</div>
-        {origin && (
-          <p class="muted small">
-            {origin === "default" ? (
-              "The default"
-            ) : (
-              <>
-                Set in <code>{origin}</code>
-              </>
-            )}
-          </p>
-        )}
+        {origin && <p class="muted small">{ORIGINS[origin] ?? origin}</p>}
       </div>
       <div>
         <Label tone={TONES[enforcementOf(repo)] ?? "neutral"}>{capitalised(enforcementOf(repo))}</Label>

@@ -86,6 +86,11 @@ export function RequestPage(props: RequestProps): Html {
         <h1>
           <Inline text={capitalised(view.title)} />
         </h1>
+        {view.summary && (
+          <p>
+            <Inline text={view.summary} />
+          </p>
+        )}
         <div class="cluster">
           <span class={`state ${look.tone}`}>
             <Icon name={look.name} />
