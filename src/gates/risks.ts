@@ -1,4 +1,5 @@
 import type { Item } from "../approval/request.ts";
+import type { PullLabels } from "../github/shipped.ts";
 import { repoSlot, type Slot } from "../store/memory.ts";
 import type { Db } from "../store/store.ts";
 import { code } from "../views/text.ts";
@@ -21,6 +22,22 @@ export function riskOfLabel(label: string, where: string | number = "a ticket in
       .match(/[\p{L}\p{N}_.]+/gu)
       ?.join("-") ?? "unnamed";
   return { id: `risk:${word}`, text: `the label ${code(label)} on ${typeof where === "number" ? `#${where}` : where}` };
+}
+
+const UNREAD_LABELS: Risk = {
+  id: "risk:unread-labels",
+  text: "it has more labels or tickets than can be read, and any may be a risk",
+};
+
+/** The risk gates that the labels of a pull request and of its tickets stand for. */
+export function risksOfPull(ownRepoId: number, pull: PullLabels): Risk[] {
+  const places = [{ ...pull, repoId: ownRepoId }, ...pull.tickets];
+  return [
+    ...places.flatMap(({ repoId, number, labels }) =>
+      labels.flatMap((label) => riskOfLabel(label, repoId === ownRepoId ? number : undefined) ?? []),
+    ),
+    ...(pull.labelsCutOff ? [UNREAD_LABELS] : []),
+  ];
 }
 
 export function riskItem({ id, text }: Risk): Item {

@@ -3,6 +3,7 @@ import { at } from "./address.ts";
 import type { Api } from "./api.ts";
 import { type Connection, isCutOff, nodesOf } from "./connection.ts";
 import { orAbsent } from "./errors.ts";
+import type { Pull } from "./pull.ts";
 
 const COMMITS_PER_QUERY = 100;
 const PULLS_PER_QUERY = 50;
@@ -32,13 +33,7 @@ export interface CommitPull {
   head: string;
 }
 
-export interface PullLabels {
-  number: number;
-  labels: string[];
-  /** The issues that it closes. */
-  tickets: { repoId: number; number: number; labels: string[] }[];
-  cutOff: boolean;
-}
+export type PullLabels = Pick<Pull, "number" | "labels" | "tickets" | "labelsCutOff">;
 
 /** Without a base, or with one that shares no history with the head, it gives the head's latest commits. */
 export async function readShipped(api: Api, repo: Repo, base: string | undefined, head: string): Promise<Shipped> {
@@ -140,7 +135,7 @@ export async function readPullLabels(api: Api, nodeIds: string[]): Promise<PullL
       number: pull.number,
       labels: names(pull),
       tickets: tickets.map((one) => ({ repoId: one.repository.databaseId, number: one.number, labels: names(one) })),
-      cutOff: [pull.labels, pull.tickets, ...tickets.map(({ labels }) => labels)].some(isCutOff),
+      labelsCutOff: [pull.labels, pull.tickets, ...tickets.map(({ labels }) => labels)].some(isCutOff),
     };
   });
 }

@@ -1,4 +1,5 @@
 import { handoffPath } from "../changes/ticket-key.ts";
+import { HANDOFF_BRANCH } from "../gates/refs/names.ts";
 import { createCommit } from "../github/create-commit.ts";
 import { readLongFile } from "../github/long-file.ts";
 import { NO_SHA, readRef, swapRefs } from "../github/refs.ts";
@@ -7,8 +8,6 @@ import { repoSlot, type Slot } from "../store/memory.ts";
 import { count } from "../views/text.ts";
 import type { RepoContext } from "./context.ts";
 import { dirty, type Inputs, ofRepo } from "./subjects.ts";
-
-export const HANDOFF_BRANCH = "kotharo/handoff";
 
 /** How many of the latest lines are kept for cards to quote. */
 const LINES_KEPT = 20;

@@ -63,3 +63,7 @@ export async function record(db: Db, entry: Entry): Promise<boolean> {
     .execute();
   return added.length > 0;
 }
+
+export async function hasEntry(db: Db, key: string): Promise<boolean> {
+  return (await db.selectFrom("ledger").select("id").where("key", "=", key).executeTakeFirst()) !== undefined;
+}

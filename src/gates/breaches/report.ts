@@ -4,6 +4,7 @@ import { isObserved, note, type PolicyContext } from "../../jobs/context.ts";
 import { notify } from "../../jobs/notify.ts";
 import { ofRepo, send } from "../../jobs/subjects.ts";
 import type { Action } from "../../policy/actions.ts";
+import { hasEntry } from "../../store/ledger.ts";
 import { fullName } from "../../store/repos.ts";
 import { code, paragraphs } from "../../views/text.ts";
 
@@ -37,7 +38,7 @@ export async function reportBreach(job: PolicyContext, breach: Breach): Promise<
     await note(job, store.db, { ...entry, event: "observed" });
     return;
   }
-  if (await store.db.selectFrom("ledger").select("id").where("key", "=", key).executeTakeFirst()) return;
+  if (await hasEntry(store.db, key)) return;
 
   const thread = await ensureIssue(job, "breaches", BREACH_ISSUE).catch((error: unknown) => {
     if (error instanceof NoThread) return undefined;

@@ -1,10 +1,10 @@
 import { standingDenials } from "../../approval/denials.ts";
-import type { Item } from "../../approval/request.ts";
+import type { Involved, Item } from "../../approval/request.ts";
 import { dirty, ofRepo } from "../../jobs/subjects.ts";
 import type { ThreadJob } from "../../jobs/thread/job.ts";
 import { environmentClass } from "../../policy/match.ts";
 import { fullName } from "../../store/repos.ts";
-import type { Request } from "../../store/requests.ts";
+import { type Request, requestByKey } from "../../store/requests.ts";
 import { approvers } from "../../views/card.ts";
 import { assumedMigration, deployItemText, describeDeployment, ENDINGS } from "../../views/deployment.ts";
 import { list } from "../../views/text.ts";
@@ -38,10 +38,7 @@ export const deployGate: Gate<DeployFacts> = {
       ...(migration?.item ? [migration.item] : []),
       ...(await openRiskItems(job, request.thread, risks)),
     ];
-    const involved = [
-      { id: deployment.by.id, as: "requester" } as const,
-      ...(job.thread.pull && pull ? [{ id: job.thread.pull.author.id, as: "author" } as const] : []),
-    ];
+    const involved = await involvedIn(job, request.facts);
     const retrying = job.failures > 0 && (request.state === "approved" || request.state === "denied");
     const repoUrl = `${job.github.webUrl}/${fullName(job.repo)}`;
     return {
@@ -89,6 +86,17 @@ function endingOf({ state, view }: Request<DeployFacts>, { released, expired }: 
   const [denial] = view ? standingDenials(view.verdict) : [];
   if (denial) return ENDINGS.denied(denial);
   return expired ? ENDINGS.expired : ENDINGS.cancelled;
+}
+
+/** The commits of an open pull request have had no review yet, so those who made them are involved too. */
+async function involvedIn(job: ThreadJob, { deployment, pull }: DeployFacts): Promise<Involved[]> {
+  const merge = pull && (await requestByKey(job.store.db, job.repo.id, "merge", String(pull.number)));
+  const author = pull && job.thread.pull?.author;
+  return [
+    { id: deployment.by.id, as: "requester" },
+    ...(author ? [{ id: author.id, as: "author" } as const] : []),
+    ...(merge?.view?.involved ?? []),
+  ];
 }
 
 async function readMigration(job: ThreadJob, known: DeployFacts, range: Range): Promise<DeployFacts["migration"]> {

@@ -5,10 +5,12 @@ import type { CommitPull } from "../../github/shipped.ts";
 import { isObserved, note, type PolicyContext, type RepoContext } from "../../jobs/context.ts";
 import { ofRepo, send } from "../../jobs/subjects.ts";
 import { originText } from "../../policy/describe.ts";
-import { environmentClass, selects } from "../../policy/match.ts";
+import { environmentClass } from "../../policy/match.ts";
 import type { Policy } from "../../policy/policy.ts";
+import { hasEntry } from "../../store/ledger.ts";
 import type { Db } from "../../store/store.ts";
 import { code, nameOf, short } from "../../views/text.ts";
+import { isExemptEnvironment } from "../protection/exempt.ts";
 
 export type Exception = "observed" | "exempt";
 
@@ -28,7 +30,7 @@ export function mayRunUnasked(policy: Policy, { environment }: Deployment): bool
 
 /** Which of the operator's exceptions lets a deployment through. */
 export function exceptionFor(job: RepoContext, { environment }: Deployment): Exception | undefined {
-  if (selects(job.config.exemptEnvironments, [environment])) return "exempt";
+  if (isExemptEnvironment(job.config, environment)) return "exempt";
   return isObserved(job) ? "observed" : undefined;
 }
 
@@ -62,9 +64,8 @@ export async function recordUnasked(
   });
 }
 
-export async function wasLetThrough(job: RepoContext, deploymentId: number): Promise<boolean> {
-  const entry = job.store.db.selectFrom("ledger").select("id").where("key", "=", passKey(job, deploymentId));
-  return (await entry.executeTakeFirst()) !== undefined;
+export function wasLetThrough(job: RepoContext, deploymentId: number): Promise<boolean> {
+  return hasEntry(job.store.db, passKey(job, deploymentId));
 }
 
 function recordPass(

@@ -1,10 +1,10 @@
 import type { Item } from "../../approval/request.ts";
-import { type CommitPull, type PullLabels, readPullLabels } from "../../github/shipped.ts";
+import { type CommitPull, readPullLabels } from "../../github/shipped.ts";
 import type { RepoContext } from "../../jobs/context.ts";
 import { repoScope, repoSlot, type Slot } from "../../store/memory.ts";
 import { type Request, requestByKey } from "../../store/requests.ts";
 import { list } from "../../views/text.ts";
-import { riskItem, riskOfLabel, risksOf } from "../risks.ts";
+import { riskItem, risksOf, risksOfPull } from "../risks.ts";
 import type { DeployFacts, Range, ThreadRisk } from "./facts.ts";
 
 /** Where a deployment is asked about. `pull` is set when that is a pull request. */
@@ -31,7 +31,9 @@ export async function findRisks(
     found.push(...(await risksOf(job.store.db, job.repo.id, thread)).map((risk) => ({ ...risk, thread })));
   }
   const labelled = await readPullLabels(job.api, [...new Set(pulls.map(({ nodeId }) => nodeId))]);
-  found.push(...labelled.flatMap((pull) => risksOfLabels(job, pull)));
+  found.push(
+    ...labelled.flatMap((pull) => risksOfPull(job.repo.id, pull).map((risk) => ({ ...risk, thread: pull.number }))),
+  );
 
   const all = new Map<string, ThreadRisk>();
   for (const risk of found) if (!all.has(`${risk.thread} ${risk.id}`)) all.set(`${risk.thread} ${risk.id}`, risk);
@@ -77,18 +79,6 @@ async function isReleased(job: RepoContext, { id, thread }: ThreadRisk): Promise
 
 function releasedSlot({ repo }: RepoContext, thread: number): Slot<string[]> {
   return repoSlot(repo.id, `released:${thread}`);
-}
-
-function risksOfLabels({ repo }: RepoContext, { number, labels, tickets, cutOff }: PullLabels): ThreadRisk[] {
-  const risks = [
-    ...labels.map((label) => riskOfLabel(label, `#${number}`)),
-    ...tickets.flatMap((ticket) => {
-      const where = ticket.repoId === repo.id ? `#${ticket.number}` : `an issue that #${number} closes`;
-      return ticket.labels.map((label) => riskOfLabel(label, where));
-    }),
-    cutOff ? { id: "risk:unread", text: `#${number} has more labels or tickets than can be read` } : undefined,
-  ];
-  return risks.flatMap((risk) => (risk ? [{ ...risk, thread: number }] : []));
 }
 
 /** When the range is too long to list, any merged pull request may be in it. */

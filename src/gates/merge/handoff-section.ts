@@ -1,13 +1,14 @@
 import { handoffPath, ticketKeyOf } from "../../changes/ticket-key.ts";
 import { readFiles } from "../../github/files.ts";
 import type { Pull } from "../../github/pull.ts";
-import { HANDOFF_BRANCH, latestLines } from "../../jobs/handoff.ts";
+import { latestLines } from "../../jobs/handoff.ts";
 import type { ThreadJob } from "../../jobs/thread/job.ts";
 import { repoSlot } from "../../store/memory.ts";
 import { fullName } from "../../store/repos.ts";
 import { code, codeBlock, paragraphs } from "../../views/text.ts";
 import type { Section } from "../../views/view.ts";
 import type { Findings } from "../findings.ts";
+import { HANDOFF_BRANCH } from "../refs/names.ts";
 
 const MOST_LINES = 20;
 const MOST_FILES = 5;

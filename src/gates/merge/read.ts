@@ -15,17 +15,12 @@ import { brokenSettings, describeMerge, mergeEnding, mergeItem, stopItem } from 
 import { code } from "../../views/text.ts";
 import type { Ending } from "../../views/view.ts";
 import type { Reading } from "../gate.ts";
-import { addRisks, type Risk, riskItem, riskOfLabel } from "../risks.ts";
+import { addRisks, riskItem, risksOfPull } from "../risks.ts";
 import { measure } from "./change.ts";
 import { contentText } from "./content.ts";
 import type { MergeFacts } from "./facts.ts";
 import { handoffSection } from "./handoff-section.ts";
 import { targetOf } from "./open.ts";
-
-const UNREAD_LABELS: Risk = {
-  id: "risk:unread-labels",
-  text: "it has more labels or tickets than can be read, and any may be a risk",
-};
 
 export async function readMerge(job: ThreadJob, request: Request<MergeFacts>): Promise<Reading<MergeFacts> | Ending> {
   const { repo, policy, store } = job;
@@ -51,7 +46,8 @@ export async function readMerge(job: ThreadJob, request: Request<MergeFacts>): P
     job.deletesMergedBranches &&
     pull.fork === undefined &&
     patternsOf(policy, repo.defaultBranch, pull.branch).length === 0;
-  const risks = await addRisks(store.db, repo.id, pull.number, risksOn(job, pull));
+  const told = inputsOf(job, "risk").map(({ risk }) => risk);
+  const risks = await addRisks(store.db, repo.id, pull.number, [...risksOfPull(repo.id, pull), ...told]);
   const items = [...stops.map(stopItem), mergeItem(pull, base, deletesBranch), ...found.items, ...risks.map(riskItem)];
 
   const told = inputsOf(job, "pull").flatMap(({ head, earlier }) => [earlier ?? head, head]);
@@ -82,17 +78,6 @@ export async function readMerge(job: ThreadJob, request: Request<MergeFacts>): P
       repairsSettings: found.onlySettings,
     },
   };
-}
-
-function risksOn(job: ThreadJob, pull: Pull): Risk[] {
-  const places = [{ ...pull, repoId: job.repo.id }, ...pull.tickets];
-  return [
-    ...places.flatMap(({ repoId, number, labels }) =>
-      labels.flatMap((label) => riskOfLabel(label, repoId === job.repo.id ? number : undefined) ?? []),
-    ),
-    ...inputsOf(job, "risk").map(({ risk }) => risk),
-    ...(pull.labelsCutOff ? [UNREAD_LABELS] : []),
-  ];
 }
 
 /** Webhooks name most pushers. The activity log names all, and is read only when a verdict can depend on it. */
