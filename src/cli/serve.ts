@@ -6,7 +6,7 @@ export function addServe(program: Command): void {
     .description("run the app; without credentials, serve a page that registers it on GitHub")
     .action(async () => {
       const { serve } = await import("../service/serve.ts");
-      await serve().catch((error: Error) => program.error(error.message));
+      await serve();
       // A job that outlasted the grace period must not keep the process alive.
       process.exit();
     });

@@ -1,9 +1,10 @@
 import { Octokit } from "@octokit/rest";
 import type { Options, Probot } from "probot";
 import type { Priority } from "../store/store.ts";
-import type { Api, AppIdentity, GitHub, GraphqlOptions } from "./api.ts";
+import type { Api, AppIdentity, GitHub } from "./api.ts";
 import { Clock } from "./clock.ts";
 import { describeError, statusOf } from "./errors.ts";
+import { graphql } from "./graphql.ts";
 import { paceCalls } from "./paced-calls.ts";
 import { type Budget, Pacer, type Resource } from "./pacing.ts";
 import { createProbot, Tokens } from "./probot.ts";
@@ -94,26 +95,4 @@ async function readIdentity({ rest }: Api): Promise<AppIdentity> {
   const { data } = await rest.apps.getAuthenticated();
   if (!data?.slug) throw new Error("GitHub did not name the app.");
   return { id: data.id, slug: data.slug };
-}
-
-interface PartialReply<T> {
-  data?: T | null;
-  errors?: { type?: string; path?: (string | number)[] }[];
-}
-
-async function graphql<T>(
-  rest: Octokit,
-  query: string,
-  variables: Record<string, unknown>,
-  { mayBeMissing = [] }: GraphqlOptions = {},
-): Promise<T> {
-  const data = await rest.graphql<T | undefined>(query, variables).catch((error: PartialReply<T>) => {
-    const expected = error.errors?.every(
-      ({ type, path }) => type === "NOT_FOUND" && mayBeMissing.includes(String(path?.at(-1))),
-    );
-    if (expected && error.data) return error.data;
-    throw error;
-  });
-  if (!data) throw new Error("GitHub's GraphQL reply has no data.");
-  return data;
 }

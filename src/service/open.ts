@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { type Client, createClient } from "../github/client.ts";
 import { describeError } from "../github/errors.ts";
 import { type Location, openStore } from "../store/open.ts";
@@ -6,7 +5,7 @@ import type { Store } from "../store/store.ts";
 import { type Credentials, readCredentials } from "./credentials.ts";
 import { ConfigError, type Environment, loadEnvironment } from "./environment.ts";
 import type { Services } from "./services.ts";
-import { readLocation, readVariables, type Variables } from "./variables.ts";
+import { existingLocation, readVariables, type Variables } from "./variables.ts";
 
 export interface ServerServices extends Services {
   config: Variables & Credentials;
@@ -32,15 +31,6 @@ export async function withServices<T>(work: (services: Services) => Promise<T>, 
 export async function withStore<T>(work: (store: Store) => Promise<T>, env = loadEnvironment()): Promise<T> {
   const store = await openNamed(existingLocation(env));
   return work(store).finally(() => store.close());
-}
-
-/** An empty database made in the wrong folder would pass for an empty ledger. */
-export function existingLocation(env: Environment): Location {
-  const location = readLocation(env);
-  if (location.kind === "postgres" || existsSync(location.file)) return location;
-  throw new ConfigError(
-    `There is no database at ${location.file}. Set KOTHARO_DATA_DIR or DATABASE_URL as the server has it.`,
-  );
 }
 
 async function openNamed(location: Location, onError?: (error: unknown) => void): Promise<Store> {

@@ -34,7 +34,8 @@ export async function serve(): Promise<void> {
   const server = createAdaptorServer({ fetch: (request, bindings) => routes.fetch(request, bindings) }) as Server;
   // Longer than the idle time of common load balancers, which would else send a webhook into a closing connection.
   server.keepAliveTimeout = 65_000;
-  await once(server.listen(port, host), "listening").catch((cause: unknown) => {
+  await once(server.listen(port, host), "listening").catch(async (cause: unknown) => {
+    await running?.stop();
     throw new ConfigError(`HOST and PORT cannot be used: ${describeError(cause)}`, { cause });
   });
   if (setupUrl) console.log(`Kotharo has no GitHub App yet. To register one, open:\n\n  ${setupUrl}\n`);

@@ -38,7 +38,12 @@ export async function startService(env: Environment): Promise<Running> {
       return c.text("Kotharo cannot answer now. Try again.\n", 503);
     });
 
-  await store.startWork((job) => runLogged(services, metrics, job));
+  try {
+    await store.startWork((job) => runLogged(services, metrics, job));
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
   const stopSweeps = startSweeps(services);
   const pruneNow = (): void => {
     prune(store, Date.now()).catch((error: unknown) => log.warn(`Could not prune: ${describeError(error)}`));

@@ -1,8 +1,9 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Location } from "../store/open.ts";
 import type { Config } from "./config.ts";
-import { check, dataDirOf, type Environment } from "./environment.ts";
+import { ConfigError, check, dataDirOf, type Environment } from "./environment.ts";
 
 /** Every variable but the app's credentials, so that registration can run on these alone. */
 export interface Variables extends Omit<Config, "appId" | "privateKey" | "webhookSecret" | "oauth"> {
@@ -66,6 +67,15 @@ const variables = database.extend({
 export function readLocation(env: Environment): Location {
   const { DATABASE_URL: url } = check(database, env);
   return url ? { kind: "postgres", url } : { kind: "sqlite", file: join(dataDirOf(env), "kotharo.db") };
+}
+
+/** An empty database made in the wrong folder would pass for an empty ledger. */
+export function existingLocation(env: Environment): Location {
+  const location = readLocation(env);
+  if (location.kind === "postgres" || existsSync(location.file)) return location;
+  throw new ConfigError(
+    `There is no database at ${location.file}. Set KOTHARO_DATA_DIR or DATABASE_URL as the server has it.`,
+  );
 }
 
 export function readVariables(env: Environment): Variables {

@@ -1,0 +1,70 @@
+import { spawn } from "node:child_process";
+import { createHmac, generateKeyPairSync, randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type RequestListener } from "node:http";
+import { createRequire } from "node:module";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { until, useStores } from "../store/stores.ts";
+
+const MAIN = fileURLToPath(new URL("../../src/cli/main.ts", import.meta.url));
+const TSCONFIG = fileURLToPath(new URL("../../tsconfig.json", import.meta.url));
+const TSX = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;
+
+export const PEM = String(
+  generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "pem", type: "pkcs1" }),
+);
+export const CREDENTIALS = { APP_ID: "7", PRIVATE_KEY: PEM, WEBHOOK_SECRET: "the-secret" };
+
+/** Runs `kotharo` as a process of its own, each test in an empty folder, with nothing but `github` to call. */
+export function useServers() {
+  const stores = useStores();
+
+  async function listen(handler?: RequestListener) {
+    const server = createServer(handler);
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    const { port } = server.address() as { port: number };
+    const close = () => void server.close().closeAllConnections();
+    stores.atEnd(close);
+    return { port, url: `http://127.0.0.1:${port}`, close };
+  }
+
+  function run(args: string[], env: object, cwd = stores.folder()) {
+    const child = spawn(process.execPath, ["--import", TSX, MAIN, ...args], {
+      cwd,
+      env: { TSX_TSCONFIG_PATH: TSCONFIG, ...env },
+    });
+    let output = "";
+    for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (output += chunk));
+    const ended = once(child, "close").then(([code]) => ({ code, output }));
+    const stop = (signal: NodeJS.Signals) => (child.kill(signal), ended);
+    stores.atEnd(() => stop("SIGKILL"));
+    return { cwd, ended, stop, output: () => output };
+  }
+
+  /** By default, GitHub is down. */
+  async function serve(env: object, options: { cwd?: string; github?: RequestListener } = {}) {
+    const github = await listen(options.github ?? ((_, response) => response.writeHead(503).end()));
+    const { port, url, close } = await listen();
+    close();
+    const place = { HOST: "127.0.0.1", PORT: port, KOTHARO_URL: url, KOTHARO_API_URL: github.url, LOG_FORMAT: "json" };
+    const server = run(["serve"], { ...place, ...env }, options.cwd);
+    const get = (path: string, init?: RequestInit) => fetch(new URL(path, url), { redirect: "manual", ...init });
+    await Promise.race([
+      until(() => server.output().includes(url)),
+      server.ended.then(({ output }) => Promise.reject(new Error(output))),
+    ]);
+
+    async function deliver({ body = '{"installation":{"id":1}}', secret = "the-secret", ...rest } = {}) {
+      const headers = {
+        "x-github-delivery": randomUUID(),
+        "x-github-event": "membership",
+        "x-hub-signature-256": `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`,
+        ...rest,
+      };
+      return (await get("/api/github/webhooks", { method: "POST", headers, body })).status;
+    }
+    return { ...server, url, githubUrl: github.url, get, deliver };
+  }
+
+  return { ...stores, listen, run, serve };
+}
