@@ -32,7 +32,11 @@ export function addDatabase(program: Command): void {
 
 async function load() {
   const { loadEnvironment } = await import("../service/environment.ts");
-  return { env: loadEnvironment(), ...(await import("../service/variables.ts")), ...(await import("../store/backup.ts")) };
+  return {
+    env: loadEnvironment(),
+    ...(await import("../service/variables.ts")),
+    ...(await import("../store/backup.ts")),
+  };
 }
 
 function report(did: string, { rows, jobs }: Copied): void {

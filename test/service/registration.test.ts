@@ -34,7 +34,9 @@ test("the first run registers the app from app.yml, for the holder of the printe
 
   const comeBack = (code: string) => server.get(`/setup/done${action.search}&code=${code}`);
   expect((await comeBack("expired-code")).status).toBe(502);
-  expect((await comeBack("good-code")).headers.get("location")).toBe("https://github.test/apps/kotharo/installations/new");
+  expect((await comeBack("good-code")).headers.get("location")).toBe(
+    "https://github.test/apps/kotharo/installations/new",
+  );
   expect(statSync(join(server.cwd, "data/credentials.env")).mode & 0o777).toBe(0o600);
   expect(await server.deliver({ secret: "from-github" })).toBe(202);
   expect(await (await server.get(setupUrl)).text()).not.toContain("Set up Kotharo");

@@ -37,7 +37,9 @@ test("a bad signature, broken JSON or a huge body gets a 4xx and stores nothing;
   huge.destroy();
 
   expect(await server.deliver({ "x-github-delivery": "good" })).toBe(202);
-  expect(await (await storeIn(server.cwd)).db.selectFrom("deliveries").select("id").execute()).toEqual([{ id: "good" }]);
+  expect(await (await storeIn(server.cwd)).db.selectFrom("deliveries").select("id").execute()).toEqual([
+    { id: "good" },
+  ]);
 });
 
 test("while the secret is rotated, the old and the new one both work", async () => {
@@ -86,22 +88,27 @@ test("a running server's database is backed up, and restored in another folder",
   expect(await servers.run(["db", "backup", file], {}, server.cwd).ended).toMatchObject({ code: 0 });
   const restoring = servers.run(["db", "restore", file], {});
   expect(await restoring.ended).toMatchObject({ code: 0 });
-  expect(await (await storeIn(restoring.cwd)).db.selectFrom("deliveries").select("id").execute()).toEqual([{ id: "kept" }]);
+  expect(await (await storeIn(restoring.cwd)).db.selectFrom("deliveries").select("id").execute()).toEqual([
+    { id: "kept" },
+  ]);
 });
 
-(POSTGRES_URL ? test : test.skip)("a lost database gives 503, never 202, and all works again once it is back", async () => {
-  const { name, url, drop } = await freshDatabase();
-  servers.atEnd(drop);
-  const server = await servers.serve({ ...CREDENTIALS, DATABASE_URL: url });
-  await asAdmin(`alter database ${name} allow_connections false`);
-  await asAdmin(`select pg_terminate_backend(pid, 5000) from pg_stat_activity where datname = '${name}'`);
-  expect(await server.deliver()).toBe(503);
-  expect((await server.get("/readyz")).status).toBe(503);
-  expect(await (await server.get("/healthz")).json()).toEqual({ ok: true, idle: false });
+(POSTGRES_URL ? test : test.skip)(
+  "a lost database gives 503, never 202, and all works again once it is back",
+  async () => {
+    const { name, url, drop } = await freshDatabase();
+    servers.atEnd(drop);
+    const server = await servers.serve({ ...CREDENTIALS, DATABASE_URL: url });
+    await asAdmin(`alter database ${name} allow_connections false`);
+    await asAdmin(`select pg_terminate_backend(pid, 5000) from pg_stat_activity where datname = '${name}'`);
+    expect(await server.deliver()).toBe(503);
+    expect((await server.get("/readyz")).status).toBe(503);
+    expect(await (await server.get("/healthz")).json()).toEqual({ ok: true, idle: false });
 
-  await asAdmin(`alter database ${name} allow_connections true`);
-  await until(async () => (await server.get("/readyz")).ok);
-  expect(await server.deliver({ "x-github-delivery": "after" })).toBe(202);
-  await until(() => /"delivery":"after".*Job failed/.test(server.output()));
-  expect((await server.stop("SIGTERM")).code).toBe(0);
-});
+    await asAdmin(`alter database ${name} allow_connections true`);
+    await until(async () => (await server.get("/readyz")).ok);
+    expect(await server.deliver({ "x-github-delivery": "after" })).toBe(202);
+    await until(() => /"delivery":"after".*Job failed/.test(server.output()));
+    expect((await server.stop("SIGTERM")).code).toBe(0);
+  },
+);

@@ -15,6 +15,18 @@ export const PEM = String(
 );
 export const CREDENTIALS = { APP_ID: "7", PRIVATE_KEY: PEM, WEBHOOK_SECRET: "the-secret" };
 
+/** A push to a repo that the app has not heard of, so that it has to ask GitHub. */
+const NEW_REPO = JSON.stringify({
+  installation: { id: 1 },
+  repository: { id: 1, node_id: "R_1", name: "shop", owner: { login: "acme" }, default_branch: "main" },
+  sender: { id: 1, login: "writer", type: "User" },
+  ref: "refs/heads/main",
+  before: "a".repeat(40),
+  after: "b".repeat(40),
+  forced: false,
+  commits: [],
+});
+
 /** Runs `kotharo` as a process of its own, each test in an empty folder, with nothing but `github` to call. */
 export function useServers() {
   const stores = useStores();
@@ -36,7 +48,10 @@ export function useServers() {
     let output = "";
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (output += chunk));
     const ended = once(child, "close").then(([code]) => ({ code, output }));
-    const stop = (signal: NodeJS.Signals) => (child.kill(signal), ended);
+    const stop = (signal: NodeJS.Signals) => {
+      child.kill(signal);
+      return ended;
+    };
     stores.atEnd(() => stop("SIGKILL"));
     return { cwd, ended, stop, output: () => output };
   }
@@ -54,10 +69,10 @@ export function useServers() {
       server.ended.then(({ output }) => Promise.reject(new Error(output))),
     ]);
 
-    async function deliver({ body = '{"installation":{"id":1}}', secret = "the-secret", ...rest } = {}) {
+    async function deliver({ body = NEW_REPO, secret = "the-secret", ...rest } = {}) {
       const headers = {
         "x-github-delivery": randomUUID(),
-        "x-github-event": "membership",
+        "x-github-event": "push",
         "x-hub-signature-256": `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`,
         ...rest,
       };

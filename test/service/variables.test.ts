@@ -1,7 +1,8 @@
 import { generateKeyPairSync } from "node:crypto";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
+import { parse } from "yaml";
 import { readCredentials } from "../../src/service/credentials.ts";
 import { loadEnvironment } from "../../src/service/environment.ts";
 import { readVariables } from "../../src/service/variables.ts";
@@ -94,4 +95,15 @@ test("the saved credentials of one app are never mixed into another's", () => {
   const dir = folder();
   writeFileSync(join(dir, "credentials.env"), "APP_ID=7\nWEBHOOK_SECRET=saved\n");
   expect(loadEnvironment({ KOTHARO_DATA_DIR: dir, APP_ID: "8" }, join(dir, ".env")).WEBHOOK_SECRET).toBeUndefined();
+});
+
+test("the docs list every variable, and give a reason for each permission that app.yml asks for", () => {
+  const text = (file: string) => readFileSync(file, "utf8");
+  const source = text("src/service/variables.ts") + text("src/service/credentials.ts");
+  const names = [...source.matchAll(/\b([A-Z][A-Z_]+): /g)].map(([, name]) => name);
+  expect(names).toContain("KOTHARO_OBSERVE");
+  expect(names.filter((name) => !text("docs/operations.md").includes(`\`${name}\``))).toEqual([]);
+
+  const explained = [...text("docs/setup.md").matchAll(/^\| `(\w+)` \| (read|write) \|/gm)].map((row) => row.slice(1));
+  expect(Object.fromEntries(explained)).toEqual(parse(text("app.yml")).default_permissions);
 });
