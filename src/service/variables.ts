@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { whyUntranslatable } from "../policy/ruleset-patterns.ts";
 import type { Location } from "../store/open.ts";
 import type { Config } from "./config.ts";
 import { ConfigError, check, dataDirOf, type Environment } from "./environment.ts";
@@ -55,11 +56,20 @@ const variables = database.extend({
   KOTHARO_API_URL: root.optional(),
   KOTHARO_PROFILE_REPO: matching(/^([\w-]+\/)?[\w.-]+$/, "a repo's name, or owner/name").default(".github"),
   KOTHARO_OBSERVE: list([]),
-  KOTHARO_EXEMPT: list(["dependabot", "renovate"]),
-  KOTHARO_EXEMPT_REFS: list([]),
+  KOTHARO_EXEMPT: list(["dependabot", "renovate"])
+    .transform((names) => names.map((name) => name.toLowerCase().replace(/^@|\[bot\]$/g, "")))
+    .pipe(
+      z.array(matching(/^([\w.-]+\/)?[\w.-]+$/, "a list of apps, such as renovate, and teams, such as @acme/release")),
+    ),
+  KOTHARO_EXEMPT_REFS: list([]).superRefine((globs, context) => {
+    for (const glob of globs) {
+      const why = whyUntranslatable(glob);
+      if (why) context.addIssue(`has \`${glob}\`, which no ruleset can match: ${why.replace(/\.$/, "")}`);
+    }
+  }),
   KOTHARO_EXEMPT_ENVIRONMENTS: list(["copilot"]),
   KOTHARO_NOTIFY_URL: url.optional(),
-  KOTHARO_SWEEP_MINUTES: between(0.001, WEEK_MINUTES, `must be a number from 0.001 to ${WEEK_MINUTES}`).default(60),
+  KOTHARO_SWEEP_MINUTES: between(0.001, WEEK_MINUTES, `must be a number from 0.001 to ${WEEK_MINUTES}`).default(15),
   KOTHARO_METRICS_TOKEN: z.string().optional(),
   KOTHARO_PACING: oneOf(["on", "off"]).default("on"),
 });

@@ -59,10 +59,13 @@ export async function replaceInput(db: Db, id: number, data: unknown): Promise<v
     .execute();
 }
 
-/** Keeps only the keys, which is all that spotting a repeat needs. */
-export async function markHandled(db: Db, inputs: { id: number }[]): Promise<void> {
+/** Keeps only the keys, which is all that spotting a repeat needs. A sweep's key never repeats, so it goes too. */
+export async function markHandled(db: Db, inputs: { id: number; key?: string }[]): Promise<void> {
   for (let start = 0; start < inputs.length; start += 1000) {
-    const ids = inputs.slice(start, start + 1000).map(({ id }) => id);
+    const batch = inputs.slice(start, start + 1000);
+    const ids = batch.map(({ id }) => id);
     await db.updateTable("inputs").set({ handled: 1, data: "null" }).where("id", "in", ids).execute();
+    const sweeps = batch.filter(({ key }) => key?.startsWith("sweep:")).map(({ id }) => id);
+    if (sweeps.length > 0) await db.deleteFrom("inputs").where("id", "in", sweeps).execute();
   }
 }

@@ -52,6 +52,8 @@ test.each([
   ["KOTHARO_SWEEP_MINUTES", "0"],
   ["KOTHARO_SWEEP_MINUTES", "Infinity"],
   ["KOTHARO_PACING", "maybe"],
+  ["KOTHARO_EXEMPT", "dependabot renovate"],
+  ["KOTHARO_EXEMPT_REFS", "v+(1|2)"],
 ])("a bad %s is refused by name, without showing a secret (%#)", (name, value) => {
   expect(() => read({ [name]: value })).toThrow(name);
   expect(() => read({ [name]: value })).not.toThrow(/hunter2|MII/);
@@ -81,6 +83,10 @@ test.each([
 test("lists split at commas outside braces, and `none` empties one", () => {
   const env = { KOTHARO_OBSERVE: " *, !{pay,shop}-* ,", KOTHARO_EXEMPT: "None", KOTHARO_SWEEP_MINUTES: "0.05" };
   expect(read(env)).toMatchObject({ observe: ["*", "!{pay,shop}-*"], exempt: [], sweepMs: 3000 });
+});
+
+test("exempt apps and teams may be written as GitHub shows them", () => {
+  expect(read({ KOTHARO_EXEMPT: "Renovate[bot], @Acme/Release" }).exempt).toEqual(["renovate", "acme/release"]);
 });
 
 test("the process beats a .env saved on Windows, which beats saved credentials; blank is unset", () => {

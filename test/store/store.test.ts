@@ -78,6 +78,7 @@ describe.each(KINDS)("on %s", (kind) => {
     await store.db.insertInto("deliveries").values(old).execute();
     await store.accept(delivery("new"), async ({ db }) => {
       await addInput(db, "s", "handled", 1);
+      await addInput(db, "s", "sweep:1", 1);
       await markHandled(db, await pendingInputs(db, "s"));
       await addInput(db, "s", "waiting", 2);
     });
