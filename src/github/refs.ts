@@ -34,7 +34,7 @@ export async function swapRefs(api: Api, repo: Repo, swaps: RefSwap[]): Promise<
 }
 
 /** Whether GitHub turned a swap down, as for another ruleset, so that trying again will not help. */
-export function isRefusal(error: unknown): boolean {
+export function isSwapRefused(error: unknown): boolean {
   const { errors } = error as { errors?: { type?: string; message: string }[] };
   return (
     errors?.some(({ type, message }) => type !== "RATE_LIMITED" && !/something went wrong/i.test(message)) ?? false

@@ -47,18 +47,18 @@ export function itemsOf({ kind, swap, findings }: RefFacts, loss: Loss, defaultB
   if (to === NO_SHA) {
     const trunk = code(defaultBranch);
     const cost = lost.total > 0 ? `with **${whose(lost)}** that ${trunk} lacks` : `whose commits are all on ${trunk}`;
-    return [plain(kind, "delete-ref", `deletes ${refText(ref)} at ${code(short(from))}, ${cost}`)];
+    return [plain(kind, "delete-ref", `Delete ${refText(ref)} at ${code(short(from))}, ${cost}`)];
   }
 
   const action =
-    from === NO_SHA ? `makes ${refText(ref)} again at` : `moves ${refText(ref)} from ${code(short(from))} to`;
+    from === NO_SHA ? `Make ${refText(ref)} again at` : `Move ${refText(ref)} from ${code(short(from))} to`;
   const items: [Item, ...Item[]] = [plain(kind, "force-push", `${action} ${code(short(to))}`)];
-  if (lost.total > 0) items.push(plain("rewrite-history", "rewrite-history", `drops **${whose(lost)}**`));
+  if (lost.total > 0) items.push(plain("rewrite-history", "rewrite-history", `Drop **${whose(lost)}**`));
   if (isTag(ref) && from !== NO_SHA) {
-    items.push(plain("delete-ref", "delete-ref", `takes the tag off ${code(short(from))}`));
+    items.push(plain("delete-ref", "delete-ref", `Take the tag off ${code(short(from))}`));
   }
   if (findings) {
-    const brings = gained?.total ? `brings ${whose(gained)} into` : "changes";
+    const brings = gained?.total ? `Bring ${whose(gained)} into` : "Change";
     items.push(plain("merge", "merge", `${brings} a long-lived branch, without a pull request`), ...findings.items);
   }
   return items;

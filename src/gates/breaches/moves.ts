@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { digestOf } from "../../digest.ts";
 import type { Move } from "../../github/activity.ts";
 import { compare } from "../../github/compare.ts";
 import { NO_SHA } from "../../github/refs.ts";
@@ -20,7 +20,7 @@ export async function judgeMove(job: PolicyContext, move: Move, key: string): Pr
   if (!action) return;
 
   const { by, ref, from, to } = move;
-  const id = createHash("sha256").update(`${job.repo.id} ${key}`).digest("hex").slice(0, 12);
+  const id = digestOf([job.repo.id, key]).slice(0, 12);
   const text = moveText(move, action);
   const sha = to === NO_SHA ? from : to;
   const exemption = await exemptionOf(job, move);

@@ -1,5 +1,5 @@
 import { describeError } from "../../github/errors.ts";
-import { isRefusal, NO_SHA, readRef, swapRefs } from "../../github/refs.ts";
+import { isSwapRefused, NO_SHA, readRef, swapRefs } from "../../github/refs.ts";
 import { dirty } from "../../jobs/subjects.ts";
 import type { ThreadJob } from "../../jobs/thread/job.ts";
 import { endings } from "../../views/ref-endings.ts";
@@ -60,7 +60,7 @@ async function swap(job: ThreadJob, request: RefRequest): Promise<Ending> {
     // GitHub documents no error for a ref that has moved, and a failed call may still have taken effect.
     const ended = await refEnding(job, request);
     if (ended) return ended;
-    if (isRefusal(error)) return endings.refused(facts, describeError(error));
+    if (isSwapRefused(error)) return endings.refused(facts, describeError(error));
     throw error;
   }
 }

@@ -1,7 +1,7 @@
-import type { Involved, Item } from "../../approval/request.ts";
+import type { Involved } from "../../approval/request.ts";
 import { isBranchInUse } from "../../github/pulls.ts";
 import { type CommitRange, commitsOnlyIn } from "../../github/ref-history.ts";
-import { NO_SHA, readObject } from "../../github/refs.ts";
+import { NO_SHA, readObject, readRef } from "../../github/refs.ts";
 import type { ThreadJob } from "../../jobs/thread/job.ts";
 import { describeRequest, itemsOf } from "../../views/ref-request.ts";
 import { problemLine } from "../../views/settings.ts";
@@ -19,7 +19,7 @@ export async function readRequest(job: ThreadJob, request: RefRequest): Promise<
   const refClass = classOf(job, swap.ref);
   const loss = request.facts.loss ?? (await readLoss(job, request.facts));
   const lands = refClass === "long-lived" && swap.to !== NO_SHA;
-  const facts = { ...request.facts, loss, findings: lands ? await findingsOf(job, request.facts, loss) : undefined };
+  const facts = { ...request.facts, loss, findings: lands ? await findingsOf(job, request.facts) : undefined };
 
   const [action, ...others] = itemsOf(facts, loss, job.repo.defaultBranch);
   const role = refClass === "short-lived" ? undefined : "maintain";
@@ -57,16 +57,12 @@ async function readLoss({ api, repo }: ThreadJob, { swap }: RefFacts): Promise<L
   };
 }
 
-/** What the new commits bring, and what dropping the old ones undoes: a rewind can loosen settings too. */
-async function findingsOf(job: ThreadJob, { swap, findings }: RefFacts, loss: Loss): Promise<RefFacts["findings"]> {
-  if (findings?.policy === job.policy.digest) return findings;
-  const base = swap.from === NO_SHA ? branchRef(job.repo.defaultBranch) : swap.from;
-  const brought = await readFindings(job, base, swap.to);
-  const dropped = loss.lost.total > 0 ? (await readFindings(job, swap.to, swap.from)).items : [];
-  const undone = dropped
-    .filter(({ id }) => !brought.items.some((item) => item.id === id))
-    .map((item): Item => ({ ...item, text: `is undone with the dropped commits, which had: ${item.text}` }));
-  return { ...brought, items: [...brought.items, ...undone], policy: job.policy.digest };
+/** A branch that is made again is measured from the default branch. */
+async function findingsOf(job: ThreadJob, { swap, findings }: RefFacts): Promise<RefFacts["findings"]> {
+  const { api, repo, policy } = job;
+  if (findings?.policy === policy.digest) return findings;
+  const base = swap.from === NO_SHA ? await readRef(api, repo, branchRef(repo.defaultBranch)) : swap.from;
+  return { ...(await readFindings(job, base ?? swap.to, swap.to)), policy: policy.digest };
 }
 
 function whyImpossible(job: ThreadJob, { kind, swap, staged, requester, findings }: RefFacts): string | undefined {
