@@ -1,0 +1,227 @@
+import { useWorld } from "./harness/jest.ts";
+import { annotatedTag, ask, cards, events, lastComment, restoreCommand, rewrite, SETTINGS } from "./ref-stories.ts";
+
+const world = useWorld();
+
+test("a refused force-push is asked for, approved, carried out and undone", async () => {
+  const repo = await world.repo();
+  const { old, next } = await rewrite(repo);
+  expect((await repo.admin.push("topic", next, { force: true })).ok).toBe(false);
+
+  const request = await ask(repo, `force-push topic ${next.slice(0, 7)}`, repo.agentBot);
+  expect(await request.card()).toMatch(/Drop \*\*1 commit by `writer2`\*\*/);
+  expect(await request.card()).toContain("`First try`");
+  await request.approve(repo.agentBot);
+  expect(await repo.tip("topic")).toBe(old);
+
+  await request.approve(repo.writer);
+  expect(await repo.tip("topic")).toBe(next);
+  expect(await repo.refs("refs/kotharo/")).toEqual({ [`refs/kotharo/backup/${request.id}`]: old });
+  expect(await events(repo, "done")).toMatchObject([{ action: "force-push", detail: expect.stringContaining(old) }]);
+
+  const undo = await ask(repo, restoreCommand(await request.card()));
+  expect(await repo.tip("topic")).toBe(next);
+  await undo.approve(repo.writer2);
+  expect(await repo.tip("topic")).toBe(old);
+  expect(await events(repo, "breach")).toEqual([]);
+});
+
+test("a branch that moves after its force-push was approved is left alone", async () => {
+  const repo = await world.repo();
+  const { next } = await rewrite(repo);
+  const request = await ask(repo, `force-push topic ${next}`);
+  await world.withWebhooks("hold", async () => {
+    await request.approve(repo.writer);
+    await repo.writer2.push("topic", { "more.txt": "new work" });
+  });
+  expect(await repo.file("more.txt", "topic")).toBe("new work");
+  expect(await request.card()).toMatch(/Out of date.*Nothing was written/s);
+  expect(await repo.refs("refs/kotharo/")).toEqual({});
+});
+
+test("a plain push to the branch ends its waiting request at once", async () => {
+  const repo = await world.repo();
+  await rewrite(repo);
+  const request = await ask(repo, "delete branch topic");
+  await repo.writer2.push("topic", { "more.txt": "new work" });
+  expect(await request.card()).toContain("Out of date");
+});
+
+test("a yes for a merge leaves the force-push in the same thread waiting", async () => {
+  const repo = await world.repo();
+  const { old, next } = await rewrite(repo);
+  const pr = await repo.agentBot.openPull();
+  const request = await ask(repo, `force-push topic ${next}`, repo.agentBot, pr);
+
+  await repo.admin.comment(pr, "/kotharo approve");
+  expect(await lastComment(repo, pr)).toContain("more than one request");
+  await repo.admin.comment(pr, `/kotharo approve ${pr.head}`);
+  await repo.maintainer.review(pr, "APPROVE");
+  expect((await repo.check(pr)).conclusion).toBe("success");
+  expect(await request.card()).toContain("Waiting for a yes");
+  expect(await repo.tip("topic")).toBe(old);
+});
+
+test("a new root commit cannot replace main, and its request shows all that would be lost", async () => {
+  const repo = await world.repo({ files: { [SETTINGS]: '[autonomy]\nlevel = "balanced"\n', "db/migrate/1.rb": "up" } });
+  const main = await repo.tip("main");
+  const root = await repo.writer.commit({ [SETTINGS]: null, "db/migrate/1.rb": null, "new.txt": "x" }, { parents: [] });
+  await repo.writer.push("fresh-start", root);
+  expect((await repo.admin.push("main", root, { force: true })).ok).toBe(false);
+
+  const request = await ask(repo, `force-push main ${root}`);
+  const card = await request.card();
+  for (const part of ["shares no history", main.slice(0, 12), "`merge`", "`run-migration`", "`settings`"]) {
+    expect(card).toContain(part);
+  }
+  await request.approve(repo.writer2);
+  expect(await lastComment(repo, request.thread)).toContain("a maintainer or an admin");
+  expect(await repo.tip("main")).toBe(main);
+});
+
+test("moving a long-lived branch must meet its merge rules too", async () => {
+  const repo = await world.repo({ files: { [SETTINGS]: '[[github.approval]]\nfor = ["merge"]\ncount = 2\n' } });
+  const { next } = await rewrite(repo);
+  const request = await ask(repo, `force-push main ${next}`);
+  await request.approve(repo.maintainer);
+  expect(await repo.tip("main")).not.toBe(next);
+  await request.approve(repo.writer2);
+  expect(await repo.tip("main")).toBe(next);
+  expect(await events(repo, "breach")).toEqual([]);
+});
+
+test("a rule for rewrite-history brings in its own approvers", async () => {
+  const rule = '[[github.approval]]\nfor = ["rewrite-history"]\nfrom = ["@acme/platform"]\n';
+  const repo = await world.repo({ files: { [SETTINGS]: rule } });
+  const { old, next } = await rewrite(repo);
+  const request = await ask(repo, `force-push topic ${next}`);
+  await request.approve(repo.writer2);
+  expect(await repo.tip("topic")).toBe(old);
+  await request.approve(repo.maintainer);
+  expect(await repo.tip("topic")).toBe(next);
+});
+
+test("an annotated tag is deleted after a maintainer's yes, and comes back whole", async () => {
+  const repo = await world.repo();
+  const tag = await annotatedTag(repo, "v1.0");
+  expect(tag).not.toBe(await repo.tip("main"));
+  expect((await repo.admin.push("refs/tags/v1.0", null)).ok).toBe(false);
+
+  const request = await ask(repo, "Delete TAG v1.0");
+  await request.approve(repo.writer);
+  expect(await repo.tip("refs/tags/v1.0")).toBe(tag);
+  await request.approve(repo.maintainer);
+  expect(await repo.tip("refs/tags/v1.0")).toBeUndefined();
+
+  await (await ask(repo, restoreCommand(await request.card()))).approve(repo.maintainer);
+  expect(await repo.tip("refs/tags/v1.0")).toBe(tag);
+  expect(await events(repo, "breach")).toEqual([]);
+});
+
+test("the card for moving an annotated tag says that its message would go", async () => {
+  const repo = await world.repo();
+  await annotatedTag(repo, "v1.0");
+  const { next } = await rewrite(repo);
+  const request = await ask(repo, `move-tag v1.0 ${next}`);
+  expect(await request.card()).toContain("would become a plain tag");
+  await request.approve(repo.admin);
+  expect(await repo.tip("refs/tags/v1.0")).toBe(next);
+});
+
+test("with --no-backup nothing is kept, and the card quotes no lost commit's message", async () => {
+  const repo = await world.repo();
+  const { next } = await rewrite(repo);
+  const request = await ask(repo, `force-push --no-backup topic ${next}`);
+  expect(await request.card()).toContain("cannot be undone");
+  expect(await request.card()).not.toContain("First try");
+  await request.approve(repo.writer);
+  expect(await repo.tip("topic")).toBe(next);
+  expect(await repo.refs("refs/kotharo/")).toEqual({});
+  await repo.writer.comment(request.thread, `/kotharo restore ${request.id}`);
+  expect(await lastComment(repo, request.thread)).toContain("no backup");
+});
+
+test("a restore trusts the app's record, not a backup ref that someone has changed", async () => {
+  const repo = await world.repo();
+  const { old, next } = await rewrite(repo);
+  const request = await ask(repo, "delete branch topic");
+  await request.approve(repo.writer);
+  expect((await repo.writer.push(`refs/kotharo/backup/${request.id}`, next, { force: true })).ok).toBe(true);
+  await (await ask(repo, `restore ${request.id}`)).approve(repo.writer);
+  expect(await repo.tip("topic")).toBe(old);
+});
+
+test.each(["feature/deep/name", "größe/日本語", "a$(id);b&c|'d\"#e%2F", "__init__", "`ticks`<b>@admin"])(
+  "the branch %s can be deleted and restored",
+  async (branch) => {
+    const repo = await world.repo();
+    const { sha } = await repo.writer.push(branch, { "work.txt": "work" });
+    const request = await ask(repo, `delete branch ${branch}`);
+    await request.approve(repo.writer);
+    expect(await repo.tip(branch)).toBeUndefined();
+    await (await ask(repo, `restore ${request.id}`)).approve(repo.writer);
+    expect(await repo.tip(branch)).toBe(sha);
+  },
+);
+
+test("a command that cannot be met gets the reason, and changes nothing", async () => {
+  const repo = await world.repo();
+  const { old, next } = await rewrite(repo);
+  const issue = await repo.writer.openIssue({ title: "Typos" });
+  const before = await repo.refs("refs/");
+  for (const [command, reason] of [
+    [`force-push nope ${next}`, "there is no branch `nope`"],
+    [`force-push topic~1 ${next}`, "there is no branch `topic~1`"],
+    [`force-push topic ${"f".repeat(40)}`, "GitHub has no commit"],
+    ["force-push topic main", "`main` is no SHA"],
+    [`force-push topic ${old}`, "already"],
+    ["force-push topic", "/kotharo force-push <branch> <sha>"],
+    [`force-push topic ${next} --force`, "/kotharo force-push <branch> <sha>"],
+    ["delete topic", "/kotharo delete branch <name>"],
+    ["delete tag topic", "There is a branch `topic`"],
+    ["delete branch main", "is the default branch"],
+    [`delete branch ${"x".repeat(300)}`, "at most 255 characters"],
+    [`move-tag v9 ${next}`, "there is no tag `v9`"],
+    ["restore 0123456789ab", "no backup"],
+    ["restore", "/kotharo restore <id>"],
+  ]) {
+    await repo.writer.comment(issue, `/kotharo ${command}`);
+    expect(await lastComment(repo, issue)).toContain(reason);
+  }
+  await repo.reader.comment(issue, "/kotharo delete branch topic");
+  expect(await lastComment(repo, issue)).toContain("write access");
+  expect(await cards(repo, issue)).toEqual([]);
+  expect(await repo.refs("refs/")).toEqual(before);
+});
+
+test("asking again in another thread does not get round a denial", async () => {
+  const repo = await world.repo();
+  const { old } = await rewrite(repo);
+  const request = await ask(repo, "delete branch topic");
+  await repo.writer2.comment(request.thread, "/kotharo deny I still need it");
+
+  const elsewhere = await repo.writer.openIssue({ title: "Again" });
+  await repo.writer.comment(elsewhere, "/kotharo delete branch topic");
+  expect(await lastComment(repo, elsewhere)).toContain(`was denied in #${request.thread.number}`);
+  const variant = await ask(repo, "delete branch topic --no-backup", repo.writer, elsewhere);
+  await variant.approve(repo.writer);
+  expect(await variant.card()).toContain("was denied");
+  expect(await repo.tip("topic")).toBe(old);
+});
+
+test("where another ruleset stops the app too, the card says so", async () => {
+  const repo = await world.repo();
+  const { old } = await rewrite(repo);
+  await repo.admin.ok("POST", "rulesets", {
+    name: "keep topic",
+    target: "branch",
+    enforcement: "active",
+    conditions: { ref_name: { include: ["refs/heads/topic"], exclude: [] } },
+    rules: [{ type: "deletion" }],
+  });
+  const request = await ask(repo, "delete branch topic");
+  await request.approve(repo.writer);
+  expect(await request.card()).toContain("Refused by GitHub");
+  expect(await repo.tip("topic")).toBe(old);
+  expect(await repo.refs("refs/kotharo/")).toEqual({});
+});
