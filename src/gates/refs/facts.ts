@@ -29,8 +29,6 @@ export interface RefFacts {
 export interface Staged {
   /** The staging branch, in full. */
   ref: string;
-  /** The request that an earlier push to it had made, if that was still open. */
-  replaces?: string;
   /** Those who made the pushes that this one replaced. */
   earlierPushers: number[];
 }

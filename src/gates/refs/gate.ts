@@ -30,7 +30,8 @@ export const refGate: Gate<RefFacts> = {
 
   async tidy(job, request) {
     const { store, repo } = job;
-    if (request.state === "closed") {
+    // A request whose thread was deleted is closed unread, perhaps just after its swap.
+    if (request.state === "closed" && !(await wasSwapped(job, request, await tipOf(job, request)))) {
       await dropBackup(job, request.id);
       await forgetSwap(job, request.id);
     }
@@ -42,9 +43,13 @@ export const refGate: Gate<RefFacts> = {
 /** How the request has ended if its ref is not where it was, or the app has changed it already. */
 async function refEnding(job: ThreadJob, request: RefRequest): Promise<Ending | undefined> {
   const { id, facts } = request;
-  const tip = (await readRef(job.api, job.repo, facts.swap.ref)) ?? NO_SHA;
+  const tip = await tipOf(job, request);
   if (await wasSwapped(job, request, tip)) return endings.done(facts, id);
   return tip === facts.swap.from ? undefined : endings.moved(facts, tip);
+}
+
+async function tipOf({ api, repo }: ThreadJob, { facts }: RefRequest): Promise<string> {
+  return (await readRef(api, repo, facts.swap.ref)) ?? NO_SHA;
 }
 
 async function swap(job: ThreadJob, request: RefRequest): Promise<Ending> {

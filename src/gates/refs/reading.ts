@@ -1,8 +1,10 @@
 import type { Involved } from "../../approval/request.ts";
+import { READING_TIME_MS } from "../../approval/target.ts";
 import { isBranchInUse } from "../../github/pulls.ts";
 import { type CommitRange, commitsOnlyIn } from "../../github/ref-history.ts";
 import { NO_SHA, readObject, readRef } from "../../github/refs.ts";
 import type { ThreadJob } from "../../jobs/thread/job.ts";
+import { threadRequests } from "../../store/requests.ts";
 import { describeRequest, itemsOf } from "../../views/ref-request.ts";
 import { problemLine } from "../../views/settings.ts";
 import { bullets, code, paragraphs } from "../../views/text.ts";
@@ -15,7 +17,7 @@ const NOTHING: CommitRange = { total: 0, commits: [], unrelated: false };
 
 /** What an open request asks, and what its card says. */
 export async function readRequest(job: ThreadJob, request: RefRequest): Promise<Reading<RefFacts>> {
-  const { swap, staged } = request.facts;
+  const { swap } = request.facts;
   const refClass = classOf(job, swap.ref);
   const loss = request.facts.loss ?? (await readLoss(job, request.facts));
   const lands = refClass === "long-lived" && swap.to !== NO_SHA;
@@ -30,12 +32,20 @@ export async function readRequest(job: ThreadJob, request: RefRequest): Promise<
     question: {
       content: `${swap.ref} ${swap.from} ${swap.to}`,
       handle: request.id,
-      earlierHandles: staged?.replaces ? [staged.replaces] : undefined,
+      earlierHandles: await predecessors(job, request),
       items: [{ ...action, role }, ...others],
       involved: involvedIn(facts),
       blocker: whyImpossible(job, facts) ?? (await standingDenial(job, request)),
     },
   };
+}
+
+/** The requests whose place it took in its thread. A bare approve that was meant for one of them must not count. */
+async function predecessors({ store, repo }: ThreadJob, { thread, createdAt }: RefRequest): Promise<string[]> {
+  return (await threadRequests(store.db, repo.id, thread))
+    .filter(({ gate, state }) => gate === "ref" && state === "closed")
+    .filter((other) => other.createdAt <= createdAt && other.changedAt >= createdAt - READING_TIME_MS)
+    .map(({ id }) => id);
 }
 
 function involvedIn({ requester, staged }: RefFacts): Involved[] {

@@ -25,15 +25,16 @@ function withStaging(job: RepoContext, staging: string, work: () => Promise<void
 
 /** Makes the request that a push to a staging branch stands for. Each push is its own request, with its own yes. */
 export function askForPush(job: PolicyContext, move: Move, key: string): Promise<void> {
+  if (move.to === NO_SHA) return closeIssue(job, move.ref);
   const { api, repo, store } = job;
   const branch = shortName(move.ref).slice(STAGING_PREFIX.length);
   const ref = branchRef(branch);
   return withStaging(job, move.ref, async () => {
     if (["staging", "queue"].includes(classOf(job, ref)) || (await readRef(api, repo, move.ref)) !== move.to) return;
     const latestId = await latestOf(job, move.ref).get(store.db);
-    const latest = latestId ? await findRequest<RefFacts>(store.db, latestId) : undefined;
-    const earlier = latest && isOpen(latest.state) ? latest : undefined;
-    if (earlier?.facts.swap.to === move.to && earlier.facts.requester?.id === move.by?.id) return;
+    const earlier = latestId ? await findRequest<RefFacts>(store.db, latestId) : undefined;
+    const isSame = earlier?.facts.swap.to === move.to && earlier.facts.requester?.id === move.by?.id;
+    if (isSame && isOpen(earlier.state)) return;
 
     const thread = await threadFor(job, branch, move.ref);
     if (!thread) return;
@@ -43,7 +44,7 @@ export function askForPush(job: PolicyContext, move: Move, key: string): Promise
       swap: { ref, from: (await readRef(api, repo, ref)) ?? NO_SHA, to: move.to },
       requester: move.by,
       backup: true,
-      staged: { ref: move.ref, replaces: earlier?.id, earlierPushers: [...new Set(pushers.flatMap((id) => id ?? []))] },
+      staged: { ref: move.ref, earlierPushers: [...new Set(pushers.flatMap((id) => id ?? []))] },
     };
     await store.transaction(async (session) => {
       const draft = { repoId: repo.id, thread, gate: "ref", key, sha: move.to, facts, createdAt: api.now() } as const;
@@ -71,7 +72,9 @@ export async function clearStaging(job: RepoContext, { id, facts }: RefRequest):
     const latest = latestOf(job, ref);
     const tip = await readRef(api, repo, ref);
     if ((await latest.get(store.db)) === id) {
-      if (tip === facts.swap.to) await swapRefs(api, repo, [{ ref, from: tip, to: NO_SHA }]);
+      // The next push has come, and its request is still to be made.
+      if (tip && tip !== facts.swap.to) return;
+      if (tip) await swapRefs(api, repo, [{ ref, from: tip, to: NO_SHA }]);
       await latest.clear(store.db);
     }
     await closeIssue(job, ref);

@@ -73,7 +73,7 @@ async function handle(job: PolicyContext, move: Move, tip: Tip): Promise<void> {
   const { repo, store } = job;
   const key = `${move.ref} ${idOf(move)} ${tip.at}`;
   if (classOf(job, move.ref) !== "staging") await judgeMove(job, move, key);
-  else if (move.to !== NO_SHA && !isObserved(job)) await askForPush(job, move, key);
+  else if (!isObserved(job)) await askForPush(job, move, key);
   await dirty(store, threadsOf(repo, await requestsOn(store.db, repo, move.ref)));
 }
 
