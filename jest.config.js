@@ -6,5 +6,7 @@ export default {
   transform: {
     "\\.tsx?$": ["@swc/jest", { jsc: { transform: { react: { runtime: "automatic", importSource: "hono/jsx" } } } }],
   },
+  globalSetup: "./test/setup/build.js",
+  setupFiles: ["./test/setup/loopback-only.cjs"],
   testTimeout: 120_000,
 };

@@ -1,0 +1,88 @@
+import { readCommit, writeCommit } from "../git/commits.ts";
+import { mergeTrees } from "../git/merge.ts";
+import { branchRef, tipOf } from "../git/names.ts";
+import { NO_SHA } from "../git/objects.ts";
+import { ApiError, found } from "../model/errors.ts";
+import type { Hub } from "../model/hub.ts";
+import { type Caller, openPulls, type Pull } from "../model/types.ts";
+import { commitTree, signatureOf } from "./commits.ts";
+import { announce, record, setState } from "./issues.ts";
+import { baseTip, closedIssues, commitsOf, mergedTree, trialChange } from "./pull-facts.ts";
+import { applyRefs, changeOf, refusalOf, violationMessage } from "./refs.ts";
+import { violations } from "./violations.ts";
+
+export interface MergeOptions {
+  merge_method?: "merge" | "squash" | "rebase";
+  sha?: string;
+  commit_title?: string;
+  commit_message?: string;
+}
+
+export function mergePull(hub: Hub, pull: Pull, caller: Caller, options: MergeOptions): string {
+  const { merge_method: method = "merge", sha = pull.head } = options;
+  const { repo } = pull;
+  const tree = found(pull.state === "open" ? mergedTree(pull) : undefined, "Pull Request is not mergeable", 405);
+  if (pull.draft) throw new ApiError(405, "Pull Request is still a draft");
+  if (sha !== pull.head) throw new ApiError(409, "Head branch was modified. Review and try the merge again.");
+  const broken = violations(repo, caller, trialChange(pull), { pull, method });
+  if (broken.length > 0) throw new ApiError(405, violationMessage(broken));
+
+  const base = baseTip(pull);
+  const message = (title: string, body: string): string =>
+    `${options.commit_title ?? title}\n\n${options.commit_message ?? body}`.trimEnd();
+  const commit = {
+    merge: () => commitTree(hub, repo, caller.account, tree, [base, pull.head], message(mergeTitle(pull), pull.title)),
+    squash: () => commitTree(hub, repo, pull.user, tree, [base], message(`${pull.title} (#${pull.number})`, "")),
+    rebase: () => rebase(hub, pull, caller),
+  }[method]();
+  land(hub, pull, caller, commit, "pr_merge");
+  return commit;
+}
+
+export function mergeTitle(pull: Pull): string {
+  return `Merge pull request #${pull.number} from ${pull.headRepo.owner.login}/${pull.branch}`;
+}
+
+export function land(hub: Hub, pull: Pull, caller: Caller, sha: string, activityType: string): void {
+  pull.baseSha = baseTip(pull);
+  // Closed first, so that the push is not taken for a merge by hand.
+  pull.state = "closed";
+  applyRefs(hub, pull.repo, caller, [changeOf(pull.repo, branchRef(pull.base), sha)], activityType);
+  markMerged(hub, pull, caller, sha);
+}
+
+export function markMerged(hub: Hub, pull: Pull, caller: Caller, sha: string): void {
+  const [by, at] = [caller.account, hub.timestamp()];
+  Object.assign(pull, { merged: { by, at, sha }, state: "closed", closedAt: at, closedBy: by });
+  pull.repo.queue = pull.repo.queue.filter((entry) => entry.pull !== pull);
+  record(hub, pull, by, "merged");
+  announce(hub, pull, by, "closed");
+  for (const issue of closedIssues(hub, pull)) setState(hub, issue, by, "closed");
+  if (pull.repo.deleteBranchOnMerge && pull.headRepo === pull.repo) deleteHead(hub, pull, caller);
+}
+
+/** A deletion rule stops this, silently. */
+function deleteHead(hub: Hub, { repo, branch, base, head }: Pull, caller: Caller): void {
+  const change = changeOf(repo, branchRef(branch), NO_SHA);
+  const inUse = openPulls(repo).some((other) => other.headRepo === repo && other.branch === branch);
+  if (inUse || tipOf(repo, branch) !== head || refusalOf(repo, caller, change)) return;
+  for (const above of openPulls(repo).filter((other) => other.base === branch)) {
+    const changes = { base: { ref: { from: branch }, sha: { from: above.baseSha } } };
+    above.base = base;
+    above.baseSha = baseTip(above);
+    record(hub, above, caller.account, "automatic_base_change_succeeded");
+    announce(hub, above, caller.account, "edited", { changes });
+  }
+  applyRefs(hub, repo, caller, [change]);
+}
+
+function rebase(hub: Hub, pull: Pull, caller: Caller): string {
+  const { objects } = pull.repo;
+  return commitsOf(pull)
+    .map((sha) => readCommit(objects, sha))
+    .filter(({ parents }) => parents.length === 1)
+    .reduce((tip, commit) => {
+      const tree = found(mergeTrees(objects, commit.parents[0], tip, commit.sha), "This branch can't be rebased", 405);
+      return writeCommit(objects, { ...commit, tree, parents: [tip], committer: signatureOf(hub, caller.account) });
+    }, baseTip(pull));
+}

@@ -1,0 +1,87 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { CLI, ROOT } from "./build.ts";
+
+const START_WITHIN_MS = 90_000;
+const STOP_WITHIN_MS = 10_000;
+
+export type Env = Record<string, string | undefined>;
+
+/** One process of the app under test. */
+export class Replica {
+  private child?: ChildProcess;
+  private readonly killAtExit = (): void => this.signal("SIGKILL");
+
+  constructor(
+    readonly port: number,
+    private readonly command: string | undefined,
+    private readonly onOutput: (text: string) => void,
+  ) {}
+
+  get url(): string {
+    return `http://127.0.0.1:${this.port}`;
+  }
+
+  get pid(): number | undefined {
+    return this.child?.pid;
+  }
+
+  /** It was started and nobody has stopped it, though it may have died. */
+  get started(): boolean {
+    return this.child !== undefined;
+  }
+
+  get died(): boolean {
+    return this.child !== undefined && (this.child.exitCode !== null || this.child.signalCode !== null);
+  }
+
+  async start(env: Env): Promise<void> {
+    // A process group of its own, so that a command's children stop with it.
+    const options = { cwd: ROOT, env: { ...env, PORT: String(this.port) }, detached: true };
+    this.child = this.command
+      ? spawn(this.command, { ...options, shell: true })
+      : spawn(process.execPath, [CLI, "serve"], options);
+    for (const stream of [this.child.stdout, this.child.stderr]) stream?.setEncoding("utf8").on("data", this.onOutput);
+    process.once("exit", this.killAtExit);
+    for (const deadline = Date.now() + START_WITHIN_MS; !(await this.health()); await sleep(50)) {
+      if (this.died) throw new Error("The app exited while it was starting.");
+      if (Date.now() > deadline) throw new Error("The app did not answer /healthz in time.");
+    }
+  }
+
+  async stop(signal: NodeJS.Signals): Promise<void> {
+    if (this.child && !this.died) {
+      const timer = setTimeout(this.killAtExit, STOP_WITHIN_MS);
+      this.signal(signal);
+      await once(this.child, "close");
+      clearTimeout(timer);
+    }
+    process.off("exit", this.killAtExit);
+    this.child = undefined;
+  }
+
+  /** Undefined while it does not answer. */
+  async health(): Promise<{ idle?: boolean } | undefined> {
+    try {
+      const response = await fetch(`${this.url}/healthz`, { signal: AbortSignal.timeout(5000) });
+      const health = (await response.json()) as { idle?: boolean };
+      return response.ok ? health : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  private signal(signal: NodeJS.Signals): void {
+    if (this.pid && !this.died) process.kill(-this.pid, signal);
+  }
+}
+
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}

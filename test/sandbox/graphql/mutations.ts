@@ -1,0 +1,79 @@
+import { announce } from "../actions/issues.ts";
+import { type MergeOptions, mergePull } from "../actions/merging.ts";
+import { setDraft } from "../actions/pulls.ts";
+import { dequeue, enqueue } from "../actions/queue.ts";
+import { changeOf, moveRefs } from "../actions/refs.ts";
+import { isFastForward } from "../actions/violations.ts";
+import { NO_SHA } from "../git/objects.ts";
+import type { Call } from "../http/router.ts";
+import { demand, type Need } from "../model/access.ts";
+import { ApiError } from "../model/errors.ts";
+import type { Pull, Repo } from "../model/types.ts";
+import { pullAt } from "../rest/pulls.ts";
+import { repoById, threadById } from "./queries.ts";
+import { queueEntryNode } from "./repos.ts";
+import { threadNode } from "./threads.ts";
+
+interface RefUpdate {
+  name: string;
+  beforeOid?: string;
+  afterOid: string;
+  force: boolean;
+}
+
+interface PullInput {
+  id?: string;
+  pullRequestId?: string;
+  mergeMethod?: string;
+  expectedHeadOid?: string;
+}
+
+export function mutations(call: Call): object {
+  const { hub, caller } = call;
+  const writable = (repo: Repo, need: Need): Repo => {
+    demand(caller, repo, need);
+    if (repo.archived) throw new ApiError(403, "Repository was archived so is read-only.");
+    return repo;
+  };
+  const onPull =
+    (need: Need, act: (pull: Pull, input: PullInput) => unknown) =>
+    ({ input }: { input: PullInput }): object => {
+      const { repo, number } = threadById(call, input.pullRequestId ?? input.id ?? "");
+      const pull = pullAt(writable(repo, need), number);
+      act(pull, input);
+      const entry = repo.queue.find((one) => one.pull === pull);
+      const mergeQueueEntry = entry && queueEntryNode(call, entry);
+      return { clientMutationId: null, pullRequest: threadNode(call, pull), mergeQueueEntry };
+    };
+
+  return {
+    updateRefs: ({ input }: { input: { repositoryId: string; refUpdates: RefUpdate[] } }) => {
+      const repo = writable(repoById(call, input.repositoryId), "contents:write");
+      const changes = input.refUpdates.map(({ name, beforeOid, afterOid, force }) => {
+        const change = { ...changeOf(repo, name, afterOid), ...(beforeOid && { before: beforeOid }) };
+        const moves = change.before !== NO_SHA && change.after !== NO_SHA;
+        if (moves && !force && !isFastForward(repo, change)) throw new ApiError(422, "Update is not a fast forward");
+        return change;
+      });
+      moveRefs(hub, repo, caller, changes);
+      return { clientMutationId: null };
+    },
+    deleteIssue: ({ input }: { input: { issueId: string } }) => {
+      const issue = threadById(call, input.issueId);
+      const repo = writable(issue.repo, { app: "issues:write", role: "admin" });
+      repo.issues.delete(issue.number);
+      repo.deletedIssues.push(issue.number);
+      for (const { id } of issue.comments) hub.comments.delete(id);
+      announce(hub, issue, caller.account, "deleted");
+      return { clientMutationId: null };
+    },
+    mergePullRequest: onPull("contents:write", (pull, { mergeMethod, expectedHeadOid }) => {
+      const merge_method = mergeMethod?.toLowerCase() as MergeOptions["merge_method"];
+      mergePull(hub, pull, caller, { merge_method, sha: expectedHeadOid });
+    }),
+    enqueuePullRequest: onPull("contents:write", (pull) => enqueue(hub, pull, caller)),
+    dequeuePullRequest: onPull("contents:write", (pull) => dequeue(hub, pull, caller.account, "MANUAL")),
+    markPullRequestReadyForReview: onPull("pull_requests:write", (pull) => setDraft(hub, pull, caller.account, false)),
+    convertPullRequestToDraft: onPull("pull_requests:write", (pull) => setDraft(hub, pull, caller.account, true)),
+  };
+}

@@ -1,0 +1,134 @@
+import { closedIssues, commitsOf, diffOf, mergedTree } from "../actions/pull-facts.ts";
+import { branchRef } from "../git/names.ts";
+import type { Call } from "../http/router.ts";
+import { canSee, demandPermission } from "../model/access.ts";
+import { type Comment, type Issue, type IssueEvent, isPull, type Pull, type Review } from "../model/types.ts";
+import { nodeId } from "../shapes/common.ts";
+import { issueNodeId, issueUrl } from "../shapes/issues.ts";
+import { actorNode } from "./actors.ts";
+import { connection, type Paging } from "./connection.ts";
+import { objectNode, refNode } from "./git.ts";
+import { repoNode } from "./repos.ts";
+
+const CHANGE_TYPES = { added: "ADDED", removed: "DELETED", modified: "MODIFIED", renamed: "RENAMED", changed: "CHANGED" };
+
+export interface ThreadFilter extends Paging {
+  states?: string[];
+  headRefName?: string;
+  baseRefName?: string;
+  filterBy?: { since?: string };
+}
+
+export function threadConnection(call: Call, issues: Issue[], args: ThreadFilter): object {
+  const { states, headRefName, baseRefName, orderBy, filterBy } = args;
+  const time = (issue: Issue): number => Date.parse(orderBy?.field === "UPDATED_AT" ? issue.updatedAt : issue.createdAt);
+  const rising = issues
+    .filter((issue) => !states || states.includes(stateOf(issue)))
+    .filter((issue) => !filterBy?.since || Date.parse(issue.updatedAt) >= Date.parse(filterBy.since))
+    .filter((issue) => !headRefName || (isPull(issue) && issue.branch === headRefName))
+    .filter((issue) => !baseRefName || (isPull(issue) && issue.base === baseRefName))
+    .sort((one, other) => time(one) - time(other));
+  return connection(orderBy?.direction === "DESC" ? rising.reverse() : rising, args, (one) => threadNode(call, one));
+}
+
+/** An issue or a pull request. */
+export function threadNode(call: Call, issue: Issue): object {
+  demandPermission(call.caller, isPull(issue) ? "pull_requests:read" : "issues:read");
+  const { number, title, locked, updatedAt, closedAt, milestone } = issue;
+  return {
+    ...{ __typename: "Issue", id: issueNodeId(issue), url: issueUrl(call.hub, issue) },
+    ...postFields(call, issue),
+    ...{ number, title, locked, updatedAt, closedAt },
+    state: stateOf(issue),
+    stateReason: issue.stateReason?.toUpperCase(),
+    closed: issue.state === "closed",
+    milestone: milestone && { number: milestone.number, title: milestone.title },
+    repository: () => repoNode(call, issue.repo),
+    labels: (args: Paging) => connection(issue.labels, args, (label) => ({ ...label, id: nodeId("LA", label.id) })),
+    assignees: (args: Paging) => connection(issue.assignees, args, actorNode),
+    comments: (args: Paging) => connection(issue.comments, args, (comment) => commentNode(call, comment)),
+    timelineItems: (args: Paging & { itemTypes?: string[] }) => {
+      const events = issue.events.filter(({ event }) => args.itemTypes?.includes(itemType(event)) ?? true);
+      return connection(events, args, eventNode);
+    },
+    ...(isPull(issue) && pullFields(call, issue)),
+  };
+}
+
+export function commentNode(call: Call, comment: Comment): object {
+  return {
+    ...{ __typename: "IssueComment", id: nodeId("IC", comment.id), createdViaEmail: false, isMinimized: false },
+    ...postFields(call, comment),
+    url: `${issueUrl(call.hub, comment.issue)}#issuecomment-${comment.id}`,
+    updatedAt: comment.edited?.at ?? comment.createdAt,
+  };
+}
+
+export function reviewNode(call: Call, review: Review): object {
+  const { id, pull, state, submittedAt, sha } = review;
+  return {
+    ...{ __typename: "PullRequestReview", id: nodeId("PRR", pull.repo.id, pull.number, id), state, submittedAt },
+    ...postFields(call, { ...review, createdAt: submittedAt }),
+    commit: () => objectNode(call, pull.repo, sha),
+  };
+}
+
+function postFields({ caller }: Call, post: Pick<Issue, "id" | "user" | "body" | "createdAt" | "edited">): object {
+  return {
+    databaseId: post.id,
+    fullDatabaseId: String(post.id),
+    body: post.body ?? "",
+    createdAt: post.createdAt,
+    author: actorNode(post.user),
+    viewerDidAuthor: post.user === caller.account,
+    editor: actorNode(post.edited?.by),
+    lastEditedAt: post.edited?.at,
+  };
+}
+
+function pullFields(call: Call, pull: Pull): object {
+  const { repo, headRepo, merged } = pull;
+  const headVisible = call.hub.repos.has(headRepo.id) && canSee(call.caller, headRepo);
+  return {
+    ...{ __typename: "PullRequest", databaseId: pull.pullId, fullDatabaseId: String(pull.pullId), isDraft: pull.draft },
+    ...{ baseRefName: pull.base, baseRefOid: pull.baseSha, headRefName: pull.branch, headRefOid: pull.head },
+    ...{ merged: merged !== undefined, mergedAt: merged?.at, mergedBy: actorNode(merged?.by) },
+    mergeCommit: () => objectNode(call, repo, merged?.sha),
+    mergeable: () => (mergedTree(pull) ? "MERGEABLE" : "CONFLICTING"),
+    isInMergeQueue: repo.queue.some((entry) => entry.pull === pull),
+    isCrossRepository: headRepo !== repo,
+    baseRef: () => refNode(call, repo, branchRef(pull.base)),
+    headRef: () => (headVisible ? refNode(call, headRepo, branchRef(pull.branch)) : null),
+    headRepository: () => (headVisible ? repoNode(call, headRepo) : null),
+    headRepositoryOwner: actorNode(headRepo.owner),
+    changedFiles: () => diffOf(pull).length,
+    files: (args: Paging) =>
+      connection(diffOf(pull).slice(0, 3000), args, (file) => ({ ...file, changeType: CHANGE_TYPES[file.status] })),
+    commits: (args: Paging) => ({
+      ...connection(commitsOf(pull).slice(0, 250), args, (sha) => ({ commit: () => objectNode(call, repo, sha) })),
+      totalCount: commitsOf(pull).length,
+    }),
+    reviews: (args: Paging & { states?: string[] }) => {
+      const reviews = pull.reviews.filter(({ state }) => state !== "PENDING" && (args.states?.includes(state) ?? true));
+      return connection(reviews, args, (review) => reviewNode(call, review));
+    },
+    closingIssuesReferences: (args: Paging) =>
+      connection(closedIssues(call.hub, pull), args, (one) => (canSee(call.caller, one.repo) ? threadNode(call, one) : null)),
+  };
+}
+
+function stateOf(issue: Issue): string {
+  return isPull(issue) && issue.merged ? "MERGED" : issue.state.toUpperCase();
+}
+
+function itemType(event: string): string {
+  return `${event === "renamed" ? "renamed_title" : event}_event`.toUpperCase();
+}
+
+function eventNode({ id, event, by, at, label, assignee, milestone, rename }: IssueEvent): object {
+  return {
+    __typename: itemType(event).toLowerCase().replace(/(?:^|_)(.)/g, (_, letter) => letter.toUpperCase()),
+    ...{ id: nodeId("E", id), actor: actorNode(by), createdAt: at, label, assignee: actorNode(assignee) },
+    ...{ milestoneTitle: milestone?.title, previousTitle: rename?.from, currentTitle: rename?.to },
+  };
+}

@@ -1,0 +1,58 @@
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { getRequestListener } from "@hono/node-server";
+import { parse } from "yaml";
+import { ROOT } from "./app/build.ts";
+import { Fleet, type FleetOptions } from "./app/fleet.ts";
+import { freePort } from "./app/replica.ts";
+import type { LimitSettings } from "./http/limits.ts";
+import { addCast } from "./model/cast.ts";
+import { Hub } from "./model/hub.ts";
+import { createSite } from "./server.ts";
+
+export interface SandboxOptions extends FleetOptions {
+  /** Enforces GitHub's rate limits, or these in their place. */
+  limits?: boolean | LimitSettings;
+  /** How many processes of the app to run. With 0 there is only GitHub. */
+  replicas?: number;
+  /** Keeps every REST call and reply in `hub.traffic`. */
+  record?: boolean;
+}
+
+export interface Sandbox {
+  hub: Hub;
+  fleet: Fleet;
+  tokens: Record<string, string>;
+  stop(): Promise<void>;
+}
+
+/** Starts a GitHub with fresh data on a free port, then the built app. */
+export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
+  const { limits = false, replicas = 1, record } = options;
+  const hub = new Hub(mkdtempSync(join(tmpdir(), "github-sandbox-")), parse(readFileSync(join(ROOT, "app.yml"), "utf8")));
+  const tokens = addCast(hub);
+  hub.limits.enforce(limits === true ? {} : limits);
+  if (record) hub.traffic = [];
+
+  const server = createServer({ keepAliveTimeout: 120_000 }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  hub.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const fleet = new Fleet(hub, await Promise.all(Array.from({ length: replicas }, freePort)), options);
+  server.on("request", getRequestListener(createSite(hub, fleet).fetch, { overrideGlobalObjects: false }));
+
+  const stop = async (): Promise<void> => {
+    await fleet.stop("SIGKILL");
+    hub.webhooks.close();
+    server.close().closeAllConnections();
+    rmSync(hub.dir, { recursive: true, force: true });
+  };
+  await fleet.start().catch(async (error) => {
+    await stop();
+    throw error;
+  });
+  return { hub, fleet, tokens, stop };
+}

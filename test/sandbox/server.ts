@@ -1,0 +1,23 @@
+import { Hono } from "hono";
+import type { Fleet } from "./app/fleet.ts";
+import { controlRoutes } from "./controls/index.ts";
+import { gitRoutes } from "./git/http.ts";
+import { graphqlRoutes } from "./graphql/endpoint.ts";
+import { errorReply, respond, serveApi } from "./http/api.ts";
+import { Router } from "./http/router.ts";
+import type { Hub } from "./model/hub.ts";
+import { restRoutes } from "./rest/index.ts";
+
+/** One port serves the controls, git, the website and the API. */
+export function createSite(hub: Hub, fleet: Fleet): Hono {
+  const api = new Router();
+  restRoutes(api, hub);
+  graphqlRoutes(api);
+
+  const site = new Hono();
+  site.onError((error) => respond(hub, errorReply(hub, error)));
+  site.route("/_sandbox", controlRoutes(hub, fleet));
+  gitRoutes(site, hub);
+  site.all("*", (c) => serveApi(hub, api, c.req.raw));
+  return site;
+}
