@@ -37,7 +37,12 @@ test("a ruleset stops a push, a file edit, a ref call and a GraphQL swap, for an
   const { ok, output, sha } = await admin.push("main", { "a.txt": "a" });
   const swap = await admin.graphql(
     "mutation($input: UpdateRefsInput!) { updateRefs(input: $input) { clientMutationId } }",
-    { input: { repositoryId: (await admin.ok("GET", "")).node_id, refUpdates: [{ name: "refs/heads/main", afterOid: sha }] } },
+    {
+      input: {
+        repositoryId: (await admin.ok("GET", "")).node_id,
+        refUpdates: [{ name: "refs/heads/main", afterOid: sha }],
+      },
+    },
   );
 
   expect(ok).toBe(false);
@@ -118,7 +123,8 @@ test("a merge queue merges the group that passes and drops the one that fails", 
   const repo = await world.repo();
   const { writer, agentBot } = repo;
   await protect(repo, "refs/heads/main", [{ type: "merge_queue" }, requiredCheck()]);
-  const report = (head_sha: unknown, conclusion: string) => agentBot.ok("POST", "check-runs", { name: "ci", head_sha, conclusion });
+  const report = (head_sha: unknown, conclusion: string) =>
+    agentBot.ok("POST", "check-runs", { name: "ci", head_sha, conclusion });
   const pulls = [await writer.openPull(), await writer.openPull()];
   for (const pull of pulls) {
     await report(pull.head, "success");

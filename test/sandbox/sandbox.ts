@@ -33,7 +33,10 @@ export interface Sandbox {
 /** Starts a GitHub with fresh data on a free port, then the built app. */
 export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
   const { limits = false, replicas = 1, record } = options;
-  const hub = new Hub(mkdtempSync(join(tmpdir(), "github-sandbox-")), parse(readFileSync(join(ROOT, "app.yml"), "utf8")));
+  const hub = new Hub(
+    mkdtempSync(join(tmpdir(), "github-sandbox-")),
+    parse(readFileSync(join(ROOT, "app.yml"), "utf8")),
+  );
   const tokens = addCast(hub);
   hub.limits.enforce(limits === true ? {} : limits);
   if (record) hub.traffic = [];

@@ -10,12 +10,26 @@ export function signatureOf(hub: Hub, account: Account, date = hub.timestamp()):
   return { name: account.login, email: emailOf(account), date };
 }
 
-export function commitTree(hub: Hub, repo: Repo, by: Account, tree: string, parents: string[], message: string): string {
+export function commitTree(
+  hub: Hub,
+  repo: Repo,
+  by: Account,
+  tree: string,
+  parents: string[],
+  message: string,
+): string {
   const author = signatureOf(hub, by);
   return writeCommit(repo.objects, { tree, parents, author, committer: author, message });
 }
 
-export function commitFiles(hub: Hub, repo: Repo, by: Account, on: string | undefined, files: FileEdits, message: string) {
+export function commitFiles(
+  hub: Hub,
+  repo: Repo,
+  by: Account,
+  on: string | undefined,
+  files: FileEdits,
+  message: string,
+) {
   return commitTree(hub, repo, by, editTree(repo.objects, on, files), on ? [on] : [], message);
 }
 

@@ -32,7 +32,10 @@ export function followBranch(hub: Hub, repo: Repo, caller: Caller, change: RefCh
 
 function moveHead(hub: Hub, pull: Pull, { account }: Caller, change: RefChange): void {
   const { repo } = pull;
-  if (!mergeBase(repo.objects, baseTip(pull), change.after)) return setState(hub, pull, account, "closed");
+  if (!mergeBase(repo.objects, baseTip(pull), change.after)) {
+    setState(hub, pull, account, "closed");
+    return;
+  }
   const approvals = pull.reviews.filter(({ state }) => state === "APPROVED");
   const approved = approvals.length > 0 && fingerprint(pull);
   Object.assign(pull, { head: change.after, baseSha: baseTip(pull), updatedAt: hub.timestamp() });

@@ -8,7 +8,12 @@ export function reposOf(hub: Hub, installation: Installation): Repo[] {
   return [...hub.repos.values()].filter((repo) => covers(installation, repo));
 }
 
-export function createInstallation(hub: Hub, account: Account, by: Account, repos: Installation["repos"]): Installation {
+export function createInstallation(
+  hub: Hub,
+  account: Account,
+  by: Account,
+  repos: Installation["repos"],
+): Installation {
   const installation = { id: hub.nextId(), app: hub.app, account, repos, createdAt: hub.timestamp() };
   hub.installations.push(installation);
   announceInstallation(hub, installation, by, "created");
@@ -67,5 +72,11 @@ function announceSelection(hub: Hub, installation: Installation, by: Account, ad
 }
 
 function brief(repo: Repo): object {
-  return { id: repo.id, node_id: nodeId("R", repo.id), name: repo.name, full_name: fullName(repo), private: repo.private };
+  return {
+    id: repo.id,
+    node_id: nodeId("R", repo.id),
+    name: repo.name,
+    full_name: fullName(repo),
+    private: repo.private,
+  };
 }

@@ -46,16 +46,23 @@ export function advanceQueue(hub: Hub, repo: Repo): void {
     const first = !tips.has(pull.base);
     const baseSha = tips.get(pull.base) ?? baseTip(pull);
     const group = entry.group?.baseSha === baseSha ? entry.group : buildGroup(hub, entry, baseSha);
-    if (!group) return dequeue(hub, pull, by, "MERGE_CONFLICT");
+    if (!group) {
+      dequeue(hub, pull, by, "MERGE_CONFLICT");
+      return;
+    }
     tips.set(pull.base, group.sha);
     const states = rulesOn(repo, branchRef(pull.base), "required_status_checks")
       .flatMap(({ parameters }) => parameters?.required_status_checks ?? [])
       .map(({ context, integration_id }) => checkState(repo, group.sha, context, integration_id));
-    if (states.includes("failing")) return dequeue(hub, pull, by, "CI_FAILURE");
+    if (states.includes("failing")) {
+      dequeue(hub, pull, by, "CI_FAILURE");
+      return;
+    }
     if (first && states.every((state) => state === "passing")) {
       land(hub, pull, { account: by }, group.sha, "merge_queue_merge");
       destroyGroup(hub, entry, "merged");
-      return advanceQueue(hub, repo);
+      advanceQueue(hub, repo);
+      return;
     }
   }
 }

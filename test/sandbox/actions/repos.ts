@@ -12,7 +12,9 @@ export function demandFreeName(hub: Hub, owner: Account, name: string): void {
   const taken = [...hub.repos.values()].some((repo) => repo.owner === owner && sameName(repo.name, name));
   if (!taken && /^[\w.-]{1,100}$/.test(name)) return;
   const message = taken ? "name already exists on this account" : "name is invalid";
-  throw new ApiError(422, "Repository creation failed.", [{ resource: "Repository", code: "custom", field: "name", message }]);
+  throw new ApiError(422, "Repository creation failed.", [
+    { resource: "Repository", code: "custom", field: "name", message },
+  ]);
 }
 
 export function createRepo(hub: Hub, owner: Account, name: string, fields: Partial<Repo> = {}): Repo {
@@ -65,7 +67,9 @@ export function forkRepo(hub: Hub, parent: Repo, owner: Account, name = parent.n
   const known = [...hub.repos.values()].find((repo) => repo.parent === parent && repo.owner === owner);
   const refs = new Map([...refsUnder(parent, "refs/heads/"), ...refsUnder(parent, "refs/tags/")]);
   const { defaultBranch } = parent;
-  return known ?? createRepo(hub, owner, name, { parent, refs, defaultBranch, private: parent.private, hasIssues: false });
+  return (
+    known ?? createRepo(hub, owner, name, { parent, refs, defaultBranch, private: parent.private, hasIssues: false })
+  );
 }
 
 /** Only the new owner's installation hears of it. */

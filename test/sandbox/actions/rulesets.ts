@@ -13,7 +13,8 @@ export function hasRulesets(repo: Repo): boolean {
 export function rulesetsOn(repo: Repo, ref: string): Ruleset[] {
   const target = ref.startsWith("refs/heads/") ? "branch" : ref.startsWith("refs/tags/") ? "tag" : undefined;
   const named = (pattern: string): boolean =>
-    pattern === "~ALL" || (pattern === "~DEFAULT_BRANCH" ? ref === branchRef(repo.defaultBranch) : fnmatch(pattern, ref));
+    pattern === "~ALL" ||
+    (pattern === "~DEFAULT_BRANCH" ? ref === branchRef(repo.defaultBranch) : fnmatch(pattern, ref));
   return (hasRulesets(repo) ? repo.rulesets : [])
     .filter((ruleset) => ruleset.enforcement === "active" && ruleset.target === target)
     .filter(({ conditions: { ref_name } }) => ref_name.include.some(named) && !ref_name.exclude.some(named));

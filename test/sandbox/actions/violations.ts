@@ -89,14 +89,19 @@ function reviewProblem({ parameters }: Rule, pull: Pull, merging?: Merging): str
   const count = (state: string): number => [...latest.values()].filter((one) => one === state).length;
   if (count("CHANGES_REQUESTED") > 0) return "1 review requesting changes by reviewers with write access.";
   const reviews = needed === 1 ? "review is" : "reviews are";
-  return count("APPROVED") < needed && `At least ${needed} approving ${reviews} required by reviewers with write access.`;
+  return (
+    count("APPROVED") < needed && `At least ${needed} approving ${reviews} required by reviewers with write access.`
+  );
 }
 
 function checkProblem(repo: Repo, { parameters }: Rule, sha: string, base?: string): string | false {
   const required = parameters?.required_status_checks ?? [];
   const stale = parameters?.strict_required_status_checks_policy && base && !isAncestor(repo.objects, base, sha);
   const unmet = required
-    .map(({ context, integration_id: app }) => ({ context, state: stale ? "expected" : checkState(repo, sha, context, app) }))
+    .map(({ context, integration_id: app }) => ({
+      context,
+      state: stale ? "expected" : checkState(repo, sha, context, app),
+    }))
     .filter(({ state }) => state !== "passing");
   const [first] = unmet;
   if (!first) return false;

@@ -26,7 +26,7 @@ export interface Delivery {
 
 interface Payload {
   action?: string;
-  installation?: { id: number };
+  installation?: { id: number; node_id: string } | { id: number };
   repository?: { id: number };
   [field: string]: unknown;
 }

@@ -42,7 +42,11 @@ export function repoControls(controls: Hono, hub: Hub): void {
 
   controls.post("/repos", async (c) => {
     const { name, files, environments, plan, ...options } = await read(c, REPO);
-    const repo = createRepo(hub, accountNamed(hub, options.owner), name, { environments, plan, private: !options.public });
+    const repo = createRepo(hub, accountNamed(hub, options.owner), name, {
+      environments,
+      plan,
+      private: !options.public,
+    });
     for (const [login, role] of Object.entries(COLLABORATORS)) repo.collaborators.set(accountNamed(hub, login), role);
     firstCommit(hub, repo, admin, files);
     if (options.install) install(hub, repo, admin);
@@ -52,10 +56,17 @@ export function repoControls(controls: Hono, hub: Hub): void {
   action("install", {}, (repo) => install(hub, repo, admin));
   action("uninstall", {}, (repo) => uninstall(hub, repo, admin));
   action("plan", { plan: PLAN }, (repo, { plan }) => Object.assign(repo, { plan }));
-  action("transfer", { owner: z.string() }, (repo, body) => transferRepo(hub, repo, admin, accountNamed(hub, body.owner)));
+  action("transfer", { owner: z.string() }, (repo, body) =>
+    transferRepo(hub, repo, admin, accountNamed(hub, body.owner)),
+  );
 
   action("stack", { pulls: z.array(z.number()).min(2) }, (repo, { pulls }) => {
-    stackPulls(hub, repo, admin, pulls.map((number) => pullAt(repo, number)));
+    stackPulls(
+      hub,
+      repo,
+      admin,
+      pulls.map((number) => pullAt(repo, number)),
+    );
   });
 
   action("dependency-review", { changes: z.array(z.looseObject({})) }, (repo, { changes }) => {

@@ -27,7 +27,8 @@ function same(one?: Entry, other?: Entry): boolean {
 function mergeFile(objects: Objects, was?: Entry, mine?: Entry, other?: Entry): Entry | "conflict" {
   if (!was || !mine || !other || [was, mine, other].some((entry) => typeOfEntry(entry) !== "blob")) return "conflict";
   const sides = { MERGE_OURS: mine, MERGE_BASE: was, MERGE_THEIRS: other };
-  for (const [name, { sha }] of Object.entries(sides)) writeFileSync(join(objects.gitDir, name), objects.read(sha).data);
+  for (const [name, { sha }] of Object.entries(sides))
+    writeFileSync(join(objects.gitDir, name), objects.read(sha).data);
   const { status, stdout } = runGit(objects.gitDir, ["merge-file", "-p", ...Object.keys(sides)]);
   if (status !== 0) return "conflict";
   return { path: mine.path, mode: mine.mode === was.mode ? other.mode : mine.mode, sha: objects.write("blob", stdout) };

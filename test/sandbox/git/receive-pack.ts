@@ -20,7 +20,8 @@ export function receivePack(hub: Hub, repo: Repo, caller: Caller, body: Buffer):
     if (pack.length > 0) runGit(repo.dir, ["unpack-objects", "-q"], pack, stores);
     const refusals = new Map(changes.map((change) => [change, refusalOf(repo, caller, change)]));
     if (capabilities.includes("atomic") && [...refusals.values()].some(Boolean)) {
-      for (const [change, refusal] of refusals) refusals.set(change, refusal ?? { reason: "atomic transaction failed" });
+      for (const [change, refusal] of refusals)
+        refusals.set(change, refusal ?? { reason: "atomic transaction failed" });
     }
     const accepted = changes.filter((change) => !refusals.get(change));
     if (accepted.length > 0) objects.acceptQuarantine();
@@ -47,7 +48,9 @@ function parse(body: Buffer): { changes: RefChange[]; capabilities: string[]; pa
 }
 
 function report(hub: Hub, repo: Repo, refusals: Map<RefChange, Refusal | undefined>, banded: boolean): Buffer {
-  const results = [...refusals].map(([{ ref }, refusal]) => (refusal ? `ng ${ref} ${refusal.reason}\n` : `ok ${ref}\n`));
+  const results = [...refusals].map(([{ ref }, refusal]) =>
+    refusal ? `ng ${ref} ${refusal.reason}\n` : `ok ${ref}\n`,
+  );
   const packets = [...["unpack ok\n", ...results].map((line) => packet(line)), FLUSH];
   if (!banded) return Buffer.concat(packets);
   const messages = [...refusals].flatMap(([{ ref }, refusal]) =>

@@ -61,7 +61,12 @@ function prepare(schema: GraphQLSchema, query: string): readonly GraphQLError[] 
 }
 
 /** A node is a plain object whose fields are values, or functions of their arguments. */
-const fieldResolver: GraphQLFieldResolver<Record<string, unknown>, Call> = (node, args, _, { parentType, fieldName }) => {
+const fieldResolver: GraphQLFieldResolver<Record<string, unknown>, Call> = (
+  node,
+  args,
+  _,
+  { parentType, fieldName },
+) => {
   if (!(fieldName in node)) throw new Error(`GraphQL field ${parentType.name}.${fieldName} is not modelled`);
   const field = node[fieldName];
   return typeof field === "function" ? field(args) : field;

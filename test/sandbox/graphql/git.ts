@@ -24,12 +24,19 @@ export function refNode(call: Call, repo: Repo, ref: string, prefix = /^refs\/[^
     ...{ __typename: "Ref", id: nodeId("REF", repo.id, ref), name, prefix },
     target: () => objectNode(call, repo, sha),
     associatedPullRequests: (args: ThreadFilter) =>
-      threadConnection(call, pullsOf(repo).filter((pull) => pull.headRepo === repo && pull.branch === name), args),
+      threadConnection(
+        call,
+        pullsOf(repo).filter((pull) => pull.headRepo === repo && pull.branch === name),
+        args,
+      ),
     compare: ({ headRef }: { headRef: string }) => {
       const head = found(resolveCommit(repo, headRef), `Could not resolve head ref '${headRef}'.`);
       const base = found(resolveCommit(repo, sha));
       const [ahead, behind] = [commitsBetween(repo.objects, base, head), commitsBetween(repo.objects, head, base)];
-      const status = [["IDENTICAL", "BEHIND"], ["AHEAD", "DIVERGED"]][Math.sign(ahead.length)]?.[Math.sign(behind.length)];
+      const status = [
+        ["IDENTICAL", "BEHIND"],
+        ["AHEAD", "DIVERGED"],
+      ][Math.sign(ahead.length)]?.[Math.sign(behind.length)];
       const commits = (args: Paging) => connection(ahead, args, (one) => objectNode(call, repo, one));
       return { aheadBy: ahead.length, behindBy: behind.length, status, commits };
     },

@@ -38,7 +38,8 @@ function nodeAt(call: Call, id: string): object | undefined {
     const comment = call.hub.comments.get(Number(parts[0]));
     return comment && visible(call, comment.issue.repo) && commentNode(call, comment);
   }
-  if (["U", "BOT", "O"].includes(prefix)) return actorNode(call.hub.accounts.find((one) => one.id === Number(parts[0])));
+  if (["U", "BOT", "O"].includes(prefix))
+    return actorNode(call.hub.accounts.find((one) => one.id === Number(parts[0])));
   const repo = repoIn(call, id);
   const issue = repo?.issues.get(Number(parts[1]));
   if (prefix === "R") return repo && repoNode(call, repo);

@@ -51,7 +51,12 @@ export function repoNode(call: Call, repo: Repo): object {
     issueOrPullRequest: thread("an issue or pull request", () => true),
     issue: thread("an Issue", (issue) => !isPull(issue)),
     pullRequest: thread("a PullRequest", isPull),
-    issues: (args: ThreadFilter) => threadConnection(call, [...repo.issues.values()].filter((one) => !isPull(one)), args),
+    issues: (args: ThreadFilter) =>
+      threadConnection(
+        call,
+        [...repo.issues.values()].filter((one) => !isPull(one)),
+        args,
+      ),
     pullRequests: (args: ThreadFilter) => threadConnection(call, pullsOf(repo), args),
     rulesets: (args: Paging) =>
       connection(hasRulesets(repo) ? repo.rulesets : [], args, (ruleset) => ({

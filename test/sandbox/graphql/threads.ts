@@ -10,7 +10,13 @@ import { connection, type Paging } from "./connection.ts";
 import { objectNode, refNode } from "./git.ts";
 import { repoNode } from "./repos.ts";
 
-const CHANGE_TYPES = { added: "ADDED", removed: "DELETED", modified: "MODIFIED", renamed: "RENAMED", changed: "CHANGED" };
+const CHANGE_TYPES = {
+  added: "ADDED",
+  removed: "DELETED",
+  modified: "MODIFIED",
+  renamed: "RENAMED",
+  changed: "CHANGED",
+};
 
 export interface ThreadFilter extends Paging {
   states?: string[];
@@ -21,7 +27,8 @@ export interface ThreadFilter extends Paging {
 
 export function threadConnection(call: Call, issues: Issue[], args: ThreadFilter): object {
   const { states, headRefName, baseRefName, orderBy, filterBy } = args;
-  const time = (issue: Issue): number => Date.parse(orderBy?.field === "UPDATED_AT" ? issue.updatedAt : issue.createdAt);
+  const time = (issue: Issue): number =>
+    Date.parse(orderBy?.field === "UPDATED_AT" ? issue.updatedAt : issue.createdAt);
   const rising = issues
     .filter((issue) => !states || states.includes(stateOf(issue)))
     .filter((issue) => !filterBy?.since || Date.parse(issue.updatedAt) >= Date.parse(filterBy.since))
@@ -113,7 +120,9 @@ function pullFields(call: Call, pull: Pull): object {
       return connection(reviews, args, (review) => reviewNode(call, review));
     },
     closingIssuesReferences: (args: Paging) =>
-      connection(closedIssues(call.hub, pull), args, (one) => (canSee(call.caller, one.repo) ? threadNode(call, one) : null)),
+      connection(closedIssues(call.hub, pull), args, (one) =>
+        canSee(call.caller, one.repo) ? threadNode(call, one) : null,
+      ),
   };
 }
 
@@ -127,7 +136,9 @@ function itemType(event: string): string {
 
 function eventNode({ id, event, by, at, label, assignee, milestone, rename }: IssueEvent): object {
   return {
-    __typename: itemType(event).toLowerCase().replace(/(?:^|_)(.)/g, (_, letter) => letter.toUpperCase()),
+    __typename: itemType(event)
+      .toLowerCase()
+      .replace(/(?:^|_)(.)/g, (_, letter) => letter.toUpperCase()),
     ...{ id: nodeId("E", id), actor: actorNode(by), createdAt: at, label, assignee: actorNode(assignee) },
     ...{ milestoneTitle: milestone?.title, previousTitle: rename?.from, currentTitle: rename?.to },
   };

@@ -139,5 +139,8 @@ export function respond(hub: Hub, { status, body, headers }: Reply): Response {
   const raw = Buffer.isBuffer(body);
   const type = body !== undefined && { "content-type": `${raw ? "text/plain" : "application/json"}; charset=utf-8` };
   const date = new Date(hub.now()).toUTCString();
-  return new Response(raw ? new Uint8Array(body) : JSON.stringify(body), { status, headers: { date, ...type, ...headers } });
+  return new Response(raw ? new Uint8Array(body) : JSON.stringify(body), {
+    status,
+    headers: { date, ...type, ...headers },
+  });
 }

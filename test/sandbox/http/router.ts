@@ -51,7 +51,13 @@ export class Router {
   route(spec: string, handle: Route["handle"], credential: Credential = "token"): void {
     const [method = "", path = ""] = spec.split(" ");
     const source = path.replace(/\{(\w+)(\*?)\}/g, (_, name, rest) => `(?<${name}>${rest ? ".*" : "[^/]+"})`);
-    this.routes.push({ method, template: path.replaceAll("*", ""), pattern: new RegExp(`^${source}/?$`), credential, handle });
+    this.routes.push({
+      method,
+      template: path.replaceAll("*", ""),
+      pattern: new RegExp(`^${source}/?$`),
+      credential,
+      handle,
+    });
   }
 
   /** A route under `/repos/{owner}/{repo}`. */
@@ -81,7 +87,12 @@ export function input<Schema extends z.ZodType>({ body }: Call, schema: Schema):
 }
 
 /** One page of a list, with its Link header. `wrap` is for lists that come inside an object. */
-export function page<T>(call: Call, items: T[], shape: (item: T) => unknown, wrap = (rows: unknown[]): unknown => rows) {
+export function page<T>(
+  call: Call,
+  items: T[],
+  shape: (item: T) => unknown,
+  wrap = (rows: unknown[]): unknown => rows,
+) {
   const size = Math.min(Number(call.query.per_page) || 30, 100);
   const [number, last] = [Number(call.query.page) || 1, Math.ceil(items.length / size)];
   const pages = { ...(number < last && { next: number + 1, last }), ...(number > 1 && { prev: number - 1, first: 1 }) };
@@ -91,7 +102,12 @@ export function page<T>(call: Call, items: T[], shape: (item: T) => unknown, wra
 }
 
 /** For lists that go from newest to oldest by a cursor, not by page number. */
-export function cursorPage<T extends { id: number }>(call: Call, name: string, items: T[], shape: (item: T) => unknown) {
+export function cursorPage<T extends { id: number }>(
+  call: Call,
+  name: string,
+  items: T[],
+  shape: (item: T) => unknown,
+) {
   const size = Math.min(Number(call.query.per_page) || 30, 100);
   const rest = items.slice(items.findIndex(({ id }) => String(id) === call.query[name]) + 1);
   const last = rest.length > size ? rest[size - 1] : undefined;

@@ -62,9 +62,7 @@ export function demand(caller: Caller, repo: Repo, need: Need): void {
   }
   if (atLeast(roleOf(repo, caller.account), role)) return;
   // GitHub hides most routes from those who may not use them.
-  throw role === "triage"
-    ? new ApiError(403, "Must have admin rights to Repository.")
-    : new ApiError(404, "Not Found");
+  throw role === "triage" ? new ApiError(403, "Must have admin rights to Repository.") : new ApiError(404, "Not Found");
 }
 
 /** An installation has already shown its permission; a person needs the role. */

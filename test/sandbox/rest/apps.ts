@@ -70,10 +70,19 @@ export function appRoutes(api: Router, hub: Hub): void {
   });
 
   api.route("GET /installation/repositories", (call) => {
-    const installation = found(call.caller.installation, "You must authenticate with an installation access token", 403);
+    const installation = found(
+      call.caller.installation,
+      "You must authenticate with an installation access token",
+      403,
+    );
     const repos = reposOf(hub, installation);
     const totals = { total_count: repos.length, repository_selection: shape(installation).repository_selection };
-    return page(call, repos, (repo) => repoShape(hub, repo), (repositories) => ({ ...totals, repositories }));
+    return page(
+      call,
+      repos,
+      (repo) => repoShape(hub, repo),
+      (repositories) => ({ ...totals, repositories }),
+    );
   });
 
   const convert = (call: Call): Reply => {

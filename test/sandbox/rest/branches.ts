@@ -42,7 +42,9 @@ export function branchRoutes(api: Router, hub: Hub): void {
 
   // Classic branch protection is not modelled, so no branch has any.
   for (const method of ["GET", "DELETE"]) {
-    api.repo(`${method} /branches/{branch*}/protection`, "administration:read", () => found(null, "Branch not protected"));
+    api.repo(`${method} /branches/{branch*}/protection`, "administration:read", () =>
+      found(null, "Branch not protected"),
+    );
   }
 
   api.repo("GET /branches/{branch*}", "contents:read", ({ repo, param }) => shape(repo, param("branch")));

@@ -50,12 +50,19 @@ export function checkRoutes(api: Router, hub: Hub): void {
     (call.repo.suites.get(commitAt(call.repo, call.param("ref"))) ?? []).filter(
       ({ app }) => !call.query.app_id || app.id === Number(call.query.app_id),
     );
-  const suiteShape = (suite: CheckSuite) => ({ ...checkSuiteShape(hub, suite), repository: repoShape(hub, suite.repo) });
+  const suiteShape = (suite: CheckSuite) => ({
+    ...checkSuiteShape(hub, suite),
+    repository: repoShape(hub, suite.repo),
+  });
 
   api.repo("POST /check-runs", { app: "checks:write", role: "read" }, (call) => {
     const app = found(call.caller.installation?.app, "You must authenticate via a GitHub App.", 403);
-    const [fields, { name, head_sha }] = [input(call, RUN), input(call, z.object({ name: z.string(), head_sha: z.string() }))];
-    if (call.repo.objects.typeOf(head_sha) !== "commit") throw new ApiError(422, `No commit found for SHA: ${head_sha}`);
+    const [fields, { name, head_sha }] = [
+      input(call, RUN),
+      input(call, z.object({ name: z.string(), head_sha: z.string() })),
+    ];
+    if (call.repo.objects.typeOf(head_sha) !== "commit")
+      throw new ApiError(422, `No commit found for SHA: ${head_sha}`);
     const suite = suiteOf(hub, call.repo, app, head_sha);
     const run: CheckRun = {
       ...{ id: hub.nextId(), suite, name, status: "queued", conclusion: null, externalId: "", detailsUrl: null },
@@ -72,7 +79,10 @@ export function checkRoutes(api: Router, hub: Hub): void {
     const run = runAt(call);
     const app = found(call.caller.installation?.app, "You must authenticate via a GitHub App.", 403);
     if (app !== run.suite.app) {
-      throw new ApiError(403, `Invalid app_id \`${app.id}\` - check run can only be modified by the GitHub App that created it.`);
+      throw new ApiError(
+        403,
+        `Invalid app_id \`${app.id}\` - check run can only be modified by the GitHub App that created it.`,
+      );
     }
     update(call, run, input(call, RUN));
     return checkRunShape(hub, run);
@@ -118,11 +128,13 @@ function update({ hub, repo, caller }: RepoCall, run: CheckRun, fields: z.output
   run.output = { ...run.output, ...output };
   run.annotations.push(...annotations);
   if (run.status !== "completed") run.status = fields.status ?? run.status;
-  if (fields.conclusion) Object.assign(run, { status: "completed", conclusion: fields.conclusion, completedAt: hub.timestamp() });
+  if (fields.conclusion)
+    Object.assign(run, { status: "completed", conclusion: fields.conclusion, completedAt: hub.timestamp() });
   if (action) announceRun(hub, run, caller.account, action);
   if (!fields.conclusion) return;
   announceRun(hub, run, caller.account, "completed");
-  if (latestRuns(run.suite).every(({ conclusion }) => conclusion)) announceSuite(hub, run.suite, caller.account, "completed");
+  if (latestRuns(run.suite).every(({ conclusion }) => conclusion))
+    announceSuite(hub, run.suite, caller.account, "completed");
   advanceQueue(hub, repo);
 }
 
@@ -132,5 +144,10 @@ function listRuns(call: RepoCall, suites: CheckSuite[]): Reply {
     .flatMap((suite) => (filter === "all" ? suite.runs : latestRuns(suite)))
     .filter((run) => (!check_name || run.name === check_name) && (!status || run.status === status))
     .sort((one, other) => other.id - one.id);
-  return page(call, runs, (run) => checkRunShape(call.hub, run), (check_runs) => ({ total_count: runs.length, check_runs }));
+  return page(
+    call,
+    runs,
+    (run) => checkRunShape(call.hub, run),
+    (check_runs) => ({ total_count: runs.length, check_runs }),
+  );
 }

@@ -35,7 +35,14 @@ export function commentRoutes(api: Router, hub: Hub): void {
     if (issue.locked && !acts(caller, call.repo, "write")) {
       throw new ApiError(403, "Unable to create comment because issue is locked.");
     }
-    const comment = { id: hub.nextId(), issue, user: caller.account, viaApp: caller.app, body, createdAt: hub.timestamp() };
+    const comment = {
+      id: hub.nextId(),
+      issue,
+      user: caller.account,
+      viaApp: caller.app,
+      body,
+      createdAt: hub.timestamp(),
+    };
     issue.comments.push(comment);
     hub.comments.set(comment.id, comment);
     announce(call, comment, "created");

@@ -61,7 +61,9 @@ export function gitDataRoutes(api: Router, hub: Hub): void {
     const sha = typed(repo, "blob", param("file_sha"), 404);
     const { data } = repo.objects.read(sha);
     const content = { size: data.length, content: base64Lines(data), encoding: "base64" };
-    return accept.includes(".raw") ? data : { ...link(repo, "blob", sha), node_id: nodeId("B", repo.id, sha), ...content };
+    return accept.includes(".raw")
+      ? data
+      : { ...link(repo, "blob", sha), node_id: nodeId("B", repo.id, sha), ...content };
   });
 
   route("POST /git/blobs", (call) => {
@@ -116,7 +118,8 @@ function buildTree(repo: Repo, { base_tree: base, tree }: z.output<typeof TREE>)
     const replaced = [...files.keys()].filter((other) => other === path || other.startsWith(`${path}/`));
     for (const other of replaced) files.delete(other);
     if (!sha) found(replaced[0], "GitRPC::BadObjectState", 422);
-    else if (mode !== TREE_MODE) files.set(path, { path, mode, sha: mode === "160000" ? sha : typed(repo, "blob", sha, 422) });
+    else if (mode !== TREE_MODE)
+      files.set(path, { path, mode, sha: mode === "160000" ? sha : typed(repo, "blob", sha, 422) });
     else {
       for (const file of filesOf(objects, typed(repo, "tree", sha, 422)).values()) {
         files.set(`${path}/${file.path}`, { ...file, path: `${path}/${file.path}` });

@@ -113,7 +113,13 @@ export function issueRoutes(api: Router, hub: Hub): void {
 function triage(call: RepoCall, issue: Issue, { labels, assignees, milestone }: z.output<typeof FIELDS>): void {
   const { hub, repo, caller } = call;
   if (!acts(caller, repo, "triage")) return;
-  if (labels) setLabels(hub, issue, caller.account, labels.map((name) => labelNamed(hub, repo, name)));
+  if (labels)
+    setLabels(
+      hub,
+      issue,
+      caller.account,
+      labels.map((name) => labelNamed(hub, repo, name)),
+    );
   if (assignees) setAssignees(hub, issue, caller.account, assignable(call, assignees));
   if (milestone === undefined) return;
   const wanted = repo.milestones.find(({ number }) => number === milestone);

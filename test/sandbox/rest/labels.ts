@@ -16,7 +16,10 @@ export function labelRoutes(api: Router, hub: Hub): void {
   const shape = (call: RepoCall) => (label: Label) => labelShape(hub, call.repo, label);
   const named = (call: RepoCall): Label[] => input(call, NAMES).map((name) => labelNamed(hub, call.repo, name));
   const labelAt = (call: RepoCall, among = call.repo.labels): Label =>
-    found(among.find(({ name }) => sameName(name, call.param("name"))), "Label does not exist");
+    found(
+      among.find(({ name }) => sameName(name, call.param("name"))),
+      "Label does not exist",
+    );
   const relabel = (spec: string, wanted: (call: RepoCall, now: Label[]) => Label[]): void =>
     api.repo(spec, TRIAGE, (call) => {
       const issue = issueAt(call);
@@ -29,7 +32,8 @@ export function labelRoutes(api: Router, hub: Hub): void {
 
   api.repo("POST /labels", WRITE, (call) => {
     const fields = input(call, LABEL);
-    if (call.repo.labels.some(({ name }) => sameName(name, fields.name))) throw invalid("Label", "name", "already_exists");
+    if (call.repo.labels.some(({ name }) => sameName(name, fields.name)))
+      throw invalid("Label", "name", "already_exists");
     return created(shape(call)(Object.assign(labelNamed(hub, call.repo, fields.name), fields)));
   });
 
@@ -45,7 +49,9 @@ export function labelRoutes(api: Router, hub: Hub): void {
   relabel("POST /issues/{issue_number}/labels", (call, now) => [...now, ...named(call)]);
   relabel("PUT /issues/{issue_number}/labels", named);
   relabel("DELETE /issues/{issue_number}/labels", () => []);
-  relabel("DELETE /issues/{issue_number}/labels/{name}", (call, now) => now.toSpliced(now.indexOf(labelAt(call, now)), 1));
+  relabel("DELETE /issues/{issue_number}/labels/{name}", (call, now) =>
+    now.toSpliced(now.indexOf(labelAt(call, now)), 1),
+  );
 
   api.repo("GET /milestones", READ, (call) =>
     page(call, call.repo.milestones, (milestone) => milestoneShape(hub, call.repo, milestone)),

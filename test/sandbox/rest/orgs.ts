@@ -14,7 +14,9 @@ export function orgRoutes(api: Router, hub: Hub): void {
   const route = (spec: string, handle: (call: Call, org: Org) => unknown): void =>
     api.route(spec, (call) => handle(call, orgAt(call, spec.startsWith("GET") ? "read" : "write")));
   const teamRoute = (spec: string, handle: (call: Call, team: Team) => unknown): void =>
-    route(spec, (call, org) => handle(call, found(org.teams.find(({ slug }) => sameName(slug, call.param("team_slug"))))));
+    route(spec, (call, org) =>
+      handle(call, found(org.teams.find(({ slug }) => sameName(slug, call.param("team_slug"))))),
+    );
   const announce = (call: Call, team: Team, member: Account, action: string): void => {
     const payload = { action, scope: "team", member: userShape(hub, member), team: teamShape(hub, team) };
     hub.emit("membership", team.org, call.caller.account, payload);
@@ -84,7 +86,10 @@ export function orgRoutes(api: Router, hub: Hub): void {
     return NO_CONTENT;
   });
 
-  for (const [method, action] of [["PUT", "added_to_repository"], ["DELETE", "removed_from_repository"]]) {
+  for (const [method, action] of [
+    ["PUT", "added_to_repository"],
+    ["DELETE", "removed_from_repository"],
+  ]) {
     teamRoute(`${method} ${TEAM}/repos/{owner}/{repo}`, (call, team) => {
       const repo = found(hub.repo(`${call.param("owner")}/${call.param("repo")}`));
       if (method === "PUT") team.repos.set(repo, input(call, GRANT).permission);

@@ -79,10 +79,15 @@ export function repoRoutes(api: Router, hub: Hub): void {
     const listed = call.repo.activity
       .filter((one) => (!ref || [ref, branchRef(ref)].includes(one.ref)) && Date.parse(one.at) >= since)
       .filter((one) => (!actor || one.by.login === actor) && (!activity_type || one.type === activity_type));
-    return cursorPage(call, "after", direction === "asc" ? listed : listed.reverse(), ({ type, by, at, ...change }) => ({
-      ...change,
-      ...{ node_id: nodeId("PSH", change.id), timestamp: at, activity_type: type, actor: userShape(hub, by) },
-    }));
+    return cursorPage(
+      call,
+      "after",
+      direction === "asc" ? listed : listed.reverse(),
+      ({ type, by, at, ...change }) => ({
+        ...change,
+        ...{ node_id: nodeId("PSH", change.id), timestamp: at, activity_type: type, actor: userShape(hub, by) },
+      }),
+    );
   });
 
   api.repo("GET /dependency-graph/compare/{basehead*}", "contents:read", ({ repo }) =>
@@ -93,7 +98,8 @@ export function repoRoutes(api: Router, hub: Hub): void {
 function updateRepo(call: RepoCall): object {
   const { hub, repo, caller } = call;
   const { name = repo.name, default_branch: branch = repo.defaultBranch, ...body } = input(call, SETTINGS);
-  const emit = (action: string, changes?: object): void => hub.emit("repository", repo, caller.account, { action, changes });
+  const emit = (action: string, changes?: object): void =>
+    hub.emit("repository", repo, caller.account, { action, changes });
   if (repo.archived && body.archived !== false) throw new ApiError(403, "Repository was archived so is read-only.");
   if (name !== repo.name) demandFreeName(hub, repo.owner, name);
   if (branch !== repo.defaultBranch) {
@@ -112,7 +118,10 @@ function updateRepo(call: RepoCall): object {
     repo.name = name;
     emit("renamed", { repository: { name: { from } } });
   }
-  for (const [field, on, off] of [["archived", "archived", "unarchived"], ["private", "privatized", "publicized"]] as const) {
+  for (const [field, on, off] of [
+    ["archived", "archived", "unarchived"],
+    ["private", "privatized", "publicized"],
+  ] as const) {
     if (body[field] === undefined || body[field] === repo[field]) continue;
     repo[field] = body[field];
     emit(repo[field] ? on : off);

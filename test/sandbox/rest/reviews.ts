@@ -20,7 +20,9 @@ export function reviewRoutes(api: Router, hub: Hub): void {
   const reviewAt = (call: RepoCall) => found(visible(call).find(({ id }) => id === Number(call.param("review_id"))));
   const submit = (review: Review, event: keyof typeof STATES): void => {
     if (event !== "COMMENT" && review.user === review.pull.user) {
-      throw unprocessable(`Review Can not ${event === "APPROVE" ? "approve" : "request changes on"} your own pull request`);
+      throw unprocessable(
+        `Review Can not ${event === "APPROVE" ? "approve" : "request changes on"} your own pull request`,
+      );
     }
     Object.assign(review, { state: STATES[event], submittedAt: hub.timestamp() });
     announceReview(hub, review, review.user, "submitted");
@@ -32,8 +34,17 @@ export function reviewRoutes(api: Router, hub: Hub): void {
   api.repo(`POST ${REVIEWS}`, PROPOSE, (call) => {
     const pull = pullOf(call);
     const { event, body = "", commit_id: sha = pull.head } = input(call, REVIEW);
-    if (call.repo.objects.typeOf(sha) !== "commit") throw unprocessable("The commitOID is not part of the pull request");
-    const review: Review = { id: hub.nextId(), pull, user: call.caller.account, state: "PENDING", body, sha, submittedAt: "" };
+    if (call.repo.objects.typeOf(sha) !== "commit")
+      throw unprocessable("The commitOID is not part of the pull request");
+    const review: Review = {
+      id: hub.nextId(),
+      pull,
+      user: call.caller.account,
+      state: "PENDING",
+      body,
+      sha,
+      submittedAt: "",
+    };
     if (event) submit(review, event);
     pull.reviews.push(review);
     return shape(review);

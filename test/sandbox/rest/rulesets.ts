@@ -18,7 +18,8 @@ export function rulesetRoutes(api: Router, hub: Hub): void {
       if (!hasRulesets(call.repo)) throw new ApiError(403, UPGRADE);
       return handle(call);
     });
-  const rulesetAt = ({ repo, param }: RepoCall) => found(repo.rulesets.find(({ id }) => id === Number(param("ruleset_id"))));
+  const rulesetAt = ({ repo, param }: RepoCall) =>
+    found(repo.rulesets.find(({ id }) => id === Number(param("ruleset_id"))));
   const announce = (call: RepoCall, ruleset: Ruleset, action: string, changes?: object): void => {
     const repository_ruleset = { ...ruleset, ...summary(call, ruleset) };
     hub.emit("repository_ruleset", call.repo, call.caller.account, { action, repository_ruleset, changes });
@@ -69,20 +70,26 @@ function validate({ repo, caller }: RepoCall, { id, name, target, enforcement, b
   const problems = [
     others.some((other) => other.name === name) && "Name must be unique",
     others.length >= MOST_RULESETS && "The ruleset limit has been reached",
-    enforcement === "evaluate" && repo.plan !== "enterprise" && "Enforcement evaluate option is not supported on this plan",
+    enforcement === "evaluate" &&
+      repo.plan !== "enterprise" &&
+      "Enforcement evaluate option is not supported on this plan",
     target === "tag" && forBranches && `Invalid rule '${forBranches.type}'`,
     target === "tag" && bypass_actors.some((one) => one.bypass_mode === "pull_request") && "Invalid bypass mode",
   ].filter(Boolean);
   if (problems.length > 0) throw new ApiError(422, "Validation Failed", problems);
   const checks = rules.flatMap(({ parameters }) => parameters?.required_status_checks ?? []);
-  if (checks.some(({ integration_id }) => integration_id === caller.app?.id)) demandPermission(caller, "statuses:write");
+  if (checks.some(({ integration_id }) => integration_id === caller.app?.id))
+    demandPermission(caller, "statuses:write");
 }
 
 function summary({ hub, repo }: RepoCall, { id, name, target, enforcement, created_at, updated_at }: Ruleset): object {
   return {
     ...{ id, name, target, enforcement, created_at, updated_at },
     ...{ node_id: nodeId("RRS", id), source_type: "Repository", source: fullName(repo) },
-    _links: { self: { href: `${apiUrl(hub, repo)}/rulesets/${id}` }, html: { href: `${webUrl(hub, repo)}/rules/${id}` } },
+    _links: {
+      self: { href: `${apiUrl(hub, repo)}/rulesets/${id}` },
+      html: { href: `${webUrl(hub, repo)}/rules/${id}` },
+    },
   };
 }
 

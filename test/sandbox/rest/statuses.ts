@@ -28,7 +28,9 @@ export function statusRoutes(api: Router, hub: Hub): void {
   for (const path of ["/commits/{ref*}/statuses", "/statuses/{ref*}"]) {
     api.repo(`GET ${path}`, "statuses:read", (call) => {
       const sha = commitAt(call.repo, call.param("ref"));
-      return page(call, call.repo.statuses.get(sha)?.toReversed() ?? [], (one) => statusShape(hub, call.repo, sha, one));
+      return page(call, call.repo.statuses.get(sha)?.toReversed() ?? [], (one) =>
+        statusShape(hub, call.repo, sha, one),
+      );
     });
   }
 

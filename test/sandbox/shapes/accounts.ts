@@ -91,7 +91,13 @@ export function teamShape(hub: Hub, team: Team): Record<string, unknown> {
 
 export function permissionsShape(role: Role) {
   const has = (least: Role): boolean => atLeast(role, least);
-  return { admin: has("admin"), maintain: has("maintain"), push: has("write"), triage: has("triage"), pull: has("read") };
+  return {
+    admin: has("admin"),
+    maintain: has("maintain"),
+    push: has("write"),
+    triage: has("triage"),
+    pull: has("read"),
+  };
 }
 
 export function appShape(hub: Hub, app: App) {

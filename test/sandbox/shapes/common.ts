@@ -7,7 +7,12 @@ export function nodeId(prefix: string, ...parts: (string | number)[]): string {
 
 export function parseNodeId(id: string): { prefix: string; parts: string[] } {
   const [prefix = ""] = id.split("_", 1);
-  return { prefix, parts: Buffer.from(id.slice(prefix.length + 1), "base64url").toString().split(":") };
+  return {
+    prefix,
+    parts: Buffer.from(id.slice(prefix.length + 1), "base64url")
+      .toString()
+      .split(":"),
+  };
 }
 
 export function apiUrl(hub: Hub, repo: Repo): string {

@@ -1,6 +1,15 @@
 import { grantedRole, orgOf } from "../model/access.ts";
 import type { Hub } from "../model/hub.ts";
-import { type Account, type Comment, type Issue, type IssueEvent, isPull, type Label, type Milestone, type Repo } from "../model/types.ts";
+import {
+  type Account,
+  type Comment,
+  type Issue,
+  type IssueEvent,
+  isPull,
+  type Label,
+  type Milestone,
+  type Repo,
+} from "../model/types.ts";
 import { appShape, optionalUser, userShape } from "./accounts.ts";
 import { apiUrl, nodeId, urls, webUrl } from "./common.ts";
 
@@ -110,7 +119,11 @@ function reactionsShape(url: string): object {
   return { url: `${url}/reactions`, ...Object.fromEntries(REACTIONS.map((name) => [name, 0])) };
 }
 
-export function eventShape(hub: Hub, repo: Repo, { id, event, by, at, label, assignee, milestone, rename }: IssueEvent) {
+export function eventShape(
+  hub: Hub,
+  repo: Repo,
+  { id, event, by, at, label, assignee, milestone, rename }: IssueEvent,
+) {
   return {
     ...{ id, node_id: nodeId("E", id), url: `${apiUrl(hub, repo)}/issues/events/${id}`, event, created_at: at, rename },
     ...{ actor: userShape(hub, by), commit_id: null, commit_url: null, performed_via_github_app: null },

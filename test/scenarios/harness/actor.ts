@@ -135,7 +135,13 @@ export class Actor {
   openPull({ files, labels, fork, ...options }: PullOptions = {}): Promise<TestPull> {
     const { world, state } = this.repo;
     const serial = world.hub.nextId();
-    const { branch = `change-${serial}`, base = state.defaultBranch, title = "Change something", body, draft } = options;
+    const {
+      branch = `change-${serial}`,
+      base = state.defaultBranch,
+      title = "Change something",
+      body,
+      draft,
+    } = options;
     const source = fork ?? this.repo;
     const tip = source.tip(branch);
     const edits = files ?? { [`src/change-${serial}.txt`]: "A change\n" };

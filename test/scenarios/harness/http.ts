@@ -14,7 +14,11 @@ export async function send(method: string, url: string, body?: unknown, token?: 
   const headers = token ? { authorization: `Bearer ${token}` } : undefined;
   const response = await fetch(url, { method, headers, body: JSON.stringify(body) });
   const isJson = response.headers.get("content-type")?.includes("json");
-  return { status: response.status, data: await (isJson ? response.json() : response.text()), headers: response.headers };
+  return {
+    status: response.status,
+    data: await (isJson ? response.json() : response.text()),
+    headers: response.headers,
+  };
 }
 
 export function dataOf({ status, data }: Answer, what: string): Json {

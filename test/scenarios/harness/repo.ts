@@ -60,7 +60,9 @@ export class TestRepo {
   }
 
   control(action: string, body?: unknown): Promise<Json> {
-    return this.world.step(() => this.world.control("POST", `repos/${encodeURIComponent(this.fullName)}/${action}`, body));
+    return this.world.step(() =>
+      this.world.control("POST", `repos/${encodeURIComponent(this.fullName)}/${action}`, body),
+    );
   }
 
   async appComments(thread: Thread): Promise<Json[]> {

@@ -27,7 +27,10 @@ export class World {
 
   async start(options: SandboxOptions): Promise<void> {
     this.database = options.replicas === 0 ? undefined : await freshDatabase();
-    this.sandbox = await startSandbox({ ...options, env: { NODE_OPTIONS, DATABASE_URL: this.database?.url, ...options.env } });
+    this.sandbox = await startSandbox({
+      ...options,
+      env: { NODE_OPTIONS, DATABASE_URL: this.database?.url, ...options.env },
+    });
   }
 
   async stop(): Promise<void> {
