@@ -6,7 +6,7 @@ export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 
 type Cell = string | number | null;
 
-const BATCH = 2000;
+const BATCH = 1000;
 const COLUMNS: [string, (row: LedgerRow) => Cell][] = [
   ["id", (row) => row.id],
   ["at", (row) => new Date(row.at).toISOString()],

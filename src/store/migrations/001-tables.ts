@@ -55,9 +55,9 @@ const tables = (serial: string): string => `
   );
   create index ledger_by_time on ledger (at, id);
   create index ledger_by_repo on ledger (repo_id, id);
-  create index ledger_by_actor on ledger (lower(actor), id);
-  create index ledger_by_action on ledger (action, id);
-  create index ledger_by_event on ledger (event, id);
+  create index ledger_by_actor on ledger (lower(actor), id, action, event, repo_id);
+  create index ledger_by_action on ledger (action, id, event, repo_id);
+  create index ledger_by_event on ledger (event, id, repo_id);
   create index ledger_by_request on ledger (request_id, id)`;
 
 /** On PostgreSQL the jobs are in pg-boss's own schema. */
