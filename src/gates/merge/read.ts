@@ -46,8 +46,8 @@ export async function readMerge(job: ThreadJob, request: Request<MergeFacts>): P
     job.deletesMergedBranches &&
     pull.fork === undefined &&
     patternsOf(policy, repo.defaultBranch, pull.branch).length === 0;
-  const told = inputsOf(job, "risk").map(({ risk }) => risk);
-  const risks = await addRisks(store.db, repo.id, pull.number, [...risksOfPull(repo.id, pull), ...told]);
+  const raised = inputsOf(job, "risk").map(({ risk }) => risk);
+  const risks = await addRisks(store.db, repo.id, pull.number, [...risksOfPull(repo.id, pull), ...raised]);
   const items = [...stops.map(stopItem), mergeItem(pull, base, deletesBranch), ...found.items, ...risks.map(riskItem)];
 
   const told = inputsOf(job, "pull").flatMap(({ head, earlier }) => [earlier ?? head, head]);
