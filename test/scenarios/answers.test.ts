@@ -36,10 +36,7 @@ test.each([
 
 test("an old comment edited into the command does not count, even if its first webhook was lost", async () => {
   const { repo, pr, admin, writer, state } = await waiting();
-  let comment;
-  await world.withWebhooks("drop", async () => {
-    comment = await admin.comment(pr, "I will look tomorrow");
-  });
+  const comment = await world.withWebhooks("drop", () => admin.comment(pr, "I will look tomorrow"));
   await writer.editComment(comment, "/kotharo approve");
   await writer.comment(pr, "/kotharo recheck");
   expect(await state()).toBe("action_required");

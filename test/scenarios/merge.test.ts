@@ -162,12 +162,7 @@ test("a draft has its card, and its yes outlasts the draft", async () => {
 
 test("a pull request from a fork is held, and its button works", async () => {
   const repo = await world.repo({ public: true });
-  const fork = await repo.stranger.ok("POST", "forks", {});
-  const path = `/repos/${fork.full_name}`;
-  await repo.stranger.ok("POST", `${path}/git/refs`, { ref: "refs/heads/idea", sha: await repo.tip("main") });
-  await repo.stranger.ok("PUT", `${path}/contents/idea.txt`, { message: "Idea", content: "aWRlYQ==", branch: "idea" });
-  const opened = await repo.stranger.ok("POST", "pulls", { title: "Idea", head: "stranger:idea", base: "main" });
-  const pr = { number: opened.number, head: opened.head.sha };
+  const pr = await repo.stranger.openPull({ fork: await repo.stranger.fork(), branch: "idea" });
   expect(await repo.card(pr)).toContain("`stranger:idea`");
   await repo.writer.press(pr, "approve");
   expect(await state(repo, pr)).toBe("success");
@@ -249,7 +244,9 @@ test("a pull request that cannot be read is held, and its check says so", async 
   const repo = await world.repo();
   await world.faults({ rules: [{ path: "graphql", body: "query Thread", status: 500, count: 3 }] });
   const pr = await repo.agentBot.openPull();
-  const titles = (await repo.checks(pr)).map(({ output }) => output.title);
+  const titles = (await repo.admin.ok("GET", `commits/${pr.head}/check-runs?filter=all`)).check_runs.map(
+    ({ output }) => output.title,
+  );
   expect(titles).toContain("Kotharo cannot judge this yet, and keeps trying");
   expect((await repo.check(pr)).output.title).toMatch(/^Waiting for a yes/);
 });
@@ -257,6 +254,23 @@ test("a pull request that cannot be read is held, and its check says so", async 
 describe("a merge queue", () => {
   async function queued() {
     const repo = await world.repo();
+    const parameters = {
+      check_response_timeout_minutes: 60,
+      grouping_strategy: "ALLGREEN",
+      max_entries_to_build: 5,
+      max_entries_to_merge: 5,
+      merge_method: "MERGE",
+      min_entries_to_merge: 1,
+      min_entries_to_merge_wait_minutes: 0,
+    };
+    const conditions = { ref_name: { include: ["~DEFAULT_BRANCH"], exclude: [] } };
+    await repo.admin.ok("POST", "rulesets", {
+      name: "Queue",
+      target: "branch",
+      enforcement: "active",
+      conditions,
+      rules: [{ type: "merge_queue", parameters }],
+    });
     const pulls = [
       await repo.agentBot.openPull({ files: { "1.txt": "1" } }),
       await repo.agentBot.openPull({ files: { "2.txt": "2" } }),

@@ -47,7 +47,11 @@ test.each([403, 500])("a %i while reading the settings is retried, and is never 
   const pr = await repo.agentBot.openPull();
   await world.faults({ rules: [{ path: "graphql", status, count: 2 }] });
   await repo.writer.comment(pr, "/kotharo approve");
-  expect((await repo.checks(pr)).map(({ conclusion }) => conclusion)).not.toContain("success");
+  expect(
+    (await repo.admin.ok("GET", `commits/${pr.head}/check-runs?filter=all`)).check_runs.map(
+      ({ conclusion }) => conclusion,
+    ),
+  ).not.toContain("success");
   expect(await repo.replies(pr)).toEqual([expect.stringContaining("names other people")]);
 });
 
@@ -98,8 +102,7 @@ test("a team profile tightens an autonomous repo, and takes back a pass that no 
 test("a change to the profile needs an admin, and its card names the repos that it reaches", async () => {
   await world.repo({ name: "payments-api" });
   await world.repo({ name: "website" });
-  await world.profile("");
-  const repo = await world.repoNamed(".github");
+  const repo = await world.profile("");
   const pr = await repo.agentBot.openPull({
     files: { "kotharo/team.toml": '[[github.approval]]\nrepos = ["payments-*"]\ncount = 2' },
   });

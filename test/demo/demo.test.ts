@@ -1,0 +1,11 @@
+import { run } from "../scenarios/harness/http.ts";
+
+test("the demo tells all of its stories", async () => {
+  const { code, stdout, stderr } = await run(process.execPath, ["--import", "tsx", "test/demo/main.ts"], {
+    env: { ...process.env, NO_COLOR: "1" },
+  });
+  expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
+  expect(stdout).toMatch(
+    /A merge[\s\S]*force-push[\s\S]*Deleting a tag[\s\S]*Deployments[\s\S]*Ship it\?[\s\S]*The ledger holds/,
+  );
+});
