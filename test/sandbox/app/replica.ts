@@ -38,8 +38,8 @@ export class Replica {
   }
 
   async start(env: Env): Promise<void> {
-    // A process group of its own, so that a command's children stop with it.
-    const options = { cwd: ROOT, env: { ...env, PORT: String(this.port) }, detached: true };
+    // A shell command gets a process group of its own, so that its children stop with it.
+    const options = { cwd: ROOT, env: { ...env, PORT: String(this.port) }, detached: this.command !== undefined };
     this.child = this.command
       ? spawn(this.command, { ...options, shell: true })
       : spawn(process.execPath, [CLI, "serve"], options);
@@ -74,7 +74,7 @@ export class Replica {
   }
 
   private signal(signal: NodeJS.Signals): void {
-    if (this.pid && !this.died) process.kill(-this.pid, signal);
+    if (this.pid && !this.died) process.kill(this.command ? -this.pid : this.pid, signal);
   }
 }
 

@@ -54,6 +54,10 @@ export class World {
     return this.fleet.url;
   }
 
+  get appEnv(): Env {
+    return this.fleet.env;
+  }
+
   get tokens(): Record<string, string> {
     return this.sandbox.tokens;
   }
