@@ -85,10 +85,11 @@ export class Fleet {
   }
 
   /** Waits until no webhook is in flight and the app is idle, both at one moment. */
-  async settle(withinMs = SETTLE_WITHIN_MS): Promise<void> {
+  async settle(withinMs = SETTLE_WITHIN_MS, eachRound?: () => void): Promise<void> {
     const { webhooks } = this.hub;
     const deadline = Date.now() + withinMs;
     for (let pause = 4; Date.now() < deadline; pause = Math.min(pause * 1.3, 100)) {
+      eachRound?.();
       const running = this.replicas.filter(({ started }) => started);
       if (running.some(({ died }) => died)) throw this.failure("The app exited by itself.");
       if (webhooks.inFlight === 0) {

@@ -84,11 +84,8 @@ export class World {
   }
 
   async settle(withinMs?: number): Promise<void> {
-    try {
-      await this.fleet.settle(withinMs);
-    } finally {
-      this.demandNoGaps();
-    }
+    await this.fleet.settle(withinMs, () => this.demandNoGaps());
+    this.demandNoGaps();
   }
 
   demandNoGaps(): void {
