@@ -4,6 +4,7 @@ import type { Hub } from "../model/hub.ts";
 import { accountControls } from "./accounts.ts";
 import { appControls } from "./app.ts";
 import { faultControls } from "./faults.ts";
+import { jobControls } from "./jobs.ts";
 import { repoControls } from "./repos.ts";
 
 /** What is under `/_sandbox`: the things that GitHub's API cannot do. */
@@ -12,6 +13,7 @@ export function controlRoutes(hub: Hub, fleet: Fleet): Hono {
   accountControls(controls, hub);
   appControls(controls, fleet);
   faultControls(controls, hub);
+  jobControls(controls, hub);
   repoControls(controls, hub);
   return controls;
 }

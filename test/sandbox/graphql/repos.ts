@@ -8,6 +8,7 @@ import { fullName, type Issue, isPull, pullsOf, type QueueEntry, type Repo } fro
 import { nodeId, webUrl } from "../shapes/common.ts";
 import { actorNode } from "./actors.ts";
 import { connection, type Paging } from "./connection.ts";
+import { deploymentConnection } from "./deployments.ts";
 import { objectNode, refNode } from "./git.ts";
 import { type ThreadFilter, threadConnection, threadNode } from "./threads.ts";
 
@@ -72,6 +73,7 @@ export function repoNode(call: Call, repo: Repo): object {
       demandPermission(call.caller, "actions:read");
       return connection(repo.environments, args, (name) => ({ name }));
     },
+    deployments: (args: Paging) => deploymentConnection(call, repo, args),
     mergeQueue: ({ branch = repo.defaultBranch }: { branch?: string }) => {
       demandPermission(call.caller, "merge_queues:read");
       if (rulesOn(repo, branchRef(branch), "merge_queue").length === 0) return null;

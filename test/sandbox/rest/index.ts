@@ -7,6 +7,8 @@ import { collaboratorRoutes } from "./collaborators.ts";
 import { commentRoutes } from "./comments.ts";
 import { commitRoutes } from "./commits.ts";
 import { contentRoutes } from "./contents.ts";
+import { deploymentRoutes } from "./deployments.ts";
+import { environmentRoutes } from "./environments.ts";
 import { gitDataRoutes } from "./git-data.ts";
 import { issueRoutes } from "./issues.ts";
 import { labelRoutes } from "./labels.ts";
@@ -37,4 +39,6 @@ export function restRoutes(api: Router, hub: Hub): void {
   contentRoutes(api, hub);
   gitDataRoutes(api, hub);
   refRoutes(api, hub);
+  environmentRoutes(api, hub);
+  deploymentRoutes(api, hub);
 }
