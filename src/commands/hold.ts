@@ -1,3 +1,4 @@
+import { wakeDeploys } from "../gates/deployments/wake.ts";
 import { addRisks, risksOf } from "../gates/risks.ts";
 import { note } from "../jobs/context.ts";
 import { code, nameOf } from "../views/text.ts";
@@ -34,7 +35,9 @@ export const hold: Command = {
     return {
       rereads: true,
       reply: `✋ ${text}. Only ${code(`/kotharo approve ${id}`)} releases it.`,
-      async write({ db }) {
+      async write(session) {
+        const { db } = session;
+        await wakeDeploys(session, repo);
         await addRisks(db, repo.id, thread.number, [{ id, text }]);
         await note(job, db, {
           event: "held",

@@ -1,9 +1,9 @@
-import type { DeployFacts } from "../gates/deployments/facts.ts";
+import { wakeDeploys } from "../gates/deployments/wake.ts";
+import { riskOfLabel } from "../gates/risks.ts";
 import { deploymentOf } from "../github/deployments.ts";
 import { runIdOf } from "../github/runs.ts";
-import { type DeploymentInput, dirty, ofRepo, send } from "../jobs/subjects.ts";
-import { openRequests } from "../store/requests.ts";
-import type { RepoArrival, Routes } from "./route.ts";
+import { type DeploymentInput, ofRepo, send } from "../jobs/subjects.ts";
+import type { Payload, RepoArrival, Routes } from "./route.ts";
 
 export const deployRoutes: Routes = {
   async deployment({ deployment }, arrival) {
@@ -22,15 +22,17 @@ export const deployRoutes: Routes = {
   },
 
   async workflow_run({ action, workflow_run: run }, arrival) {
-    if (action !== "completed") return;
-    const open = await openRequests<DeployFacts>(arrival.db, arrival.repo.id, "deploy");
-    const threads = open.filter(({ facts }) => facts.runId === run.id).map(({ thread }) => thread);
-    await dirty(
-      arrival,
-      threads.map((thread) => ofRepo("thread", arrival.repo, thread)),
-    );
+    if (action === "completed") await wakeDeploys(arrival, arrival.repo, run.id);
   },
+
+  pull_request: showRisk,
+  issues: showRisk,
 };
+
+/** A pull request that is merged has no verdict left to change, but a deployment may be about to bring it. */
+async function showRisk(payload: Payload<"pull_request" | "issues">, arrival: RepoArrival): Promise<void> {
+  if (payload.action === "labeled" && riskOfLabel(payload.label?.name ?? "")) await wakeDeploys(arrival, arrival.repo);
+}
 
 function tell(arrival: RepoArrival, input: Omit<DeploymentInput, "kind">): Promise<void> {
   return send(arrival, ofRepo("deploys", arrival.repo), arrival.deliveryId, { kind: "deployment", ...input });

@@ -87,3 +87,8 @@ test("in any history and order of arrival, a denial leaves the last text that a 
     { seed: 1, numRuns: 1000 },
   );
 });
+
+test("a move from another repo cannot be undone", () => {
+  const changes = history(["agent", "transferred", "acme/old", "acme/new"]);
+  expect(planUndo(changes, ticket)).toEqual([{ change: changes[0], outcome: "impossible" }]);
+});

@@ -51,3 +51,7 @@ export async function deployWithYes(world, repo, environment, fields = {}) {
 export async function entries(repo, event) {
   return (await repo.ledger()).filter((row) => row.event === event);
 }
+
+export function deleteIssue(actor, { node_id: id }) {
+  return actor.graphql("mutation($id: ID!) { deleteIssue(input: { issueId: $id }) { clientMutationId } }", { id });
+}
