@@ -1,0 +1,111 @@
+/** All that the model knows: what anyone could see on GitHub after each call, in order. */
+export interface Moment {
+  /** GitHub's clock, in milliseconds. */
+  at: number;
+  /** `idle`: no job is under way. `synced`: the app has also had every webhook, or has swept. */
+  mark?: "idle" | "synced";
+  /** A webhook sent now may never arrive. */
+  lossy: boolean;
+  settings: Settings;
+  roles: Record<string, string>;
+  refs: Record<string, string>;
+  /** The changes that led to this moment. */
+  moves: Move[];
+  pulls: Pull[];
+  comments: Comment[];
+  reviews: Review[];
+  /** The button that was pressed at this moment. */
+  press?: Press;
+  /** The app's check runs, oldest first. */
+  checks: Check[];
+  deployments: Deployment[];
+  handoff: string[];
+}
+
+export interface Settings {
+  devUnasked: boolean;
+  count: number;
+  from?: string[];
+  self: boolean;
+}
+
+/** A ref that does not exist is at "". */
+export interface Move {
+  ref: string;
+  from: string;
+  to: string;
+  by: string;
+  /** It deletes a ref, moves a tag or is no fast-forward. */
+  destroys: boolean;
+}
+
+export interface Pull {
+  number: number;
+  state: "open" | "closed" | "merged";
+  author: string;
+  pushers: string[];
+  head: string;
+  base: string;
+  /** Equal for two heads that make the same change against the merge base. */
+  change: string;
+}
+
+export interface Comment {
+  id: number;
+  thread: number;
+  by: string;
+  viaApp: boolean;
+  body: string;
+  edited: boolean;
+}
+
+export interface Review {
+  id: number;
+  thread: number;
+  by: string;
+  state: string;
+}
+
+export interface Press {
+  by: string;
+  button: string;
+  check: number;
+}
+
+export interface Check {
+  id: number;
+  sha: string;
+  name: string;
+  conclusion: string | null;
+}
+
+export interface Deployment {
+  id: number;
+  /** Running it again makes a new deployment in the same run. */
+  run: number;
+  environment: string;
+  sha: string;
+  by: string;
+  state: "waiting" | "approved" | "rejected";
+}
+
+export const APP = "kotharo[bot]";
+export const LONG_LIVED = ["main", "develop"];
+export const STAGING = "refs/heads/kotharo/force/";
+
+export const isBot = (login: string) => login.endsWith("[bot]");
+export const isLongLived = (ref: string) => LONG_LIVED.includes(ref.replace("refs/heads/", ""));
+export const isHeld = (pull?: Pull): pull is Pull => pull?.state === "open" && isLongLived(pull.base);
+export const mayWrite = ({ roles }: Moment, login: string) => ["write", "maintain", "admin"].includes(roles[login]);
+export const pullAt = ({ pulls }: Moment, number: number) => pulls.find((pull) => pull.number === number);
+export const checkNameOf = ({ base }: Pull) => `Kotharo / ${base}`;
+export const short = (sha: string) => sha.slice(0, 7) || "nothing";
+
+/** The open pull requests that a check would open. */
+export function sharers({ pulls }: Moment, { sha, name }: Pick<Check, "sha" | "name">): Pull[] {
+  return pulls.filter((pull) => isHeld(pull) && pull.head === sha && checkNameOf(pull) === name);
+}
+
+export function checkOf({ checks }: Moment, pull: Pull): Check | undefined {
+  return checks.findLast(({ sha, name }) => sha === pull.head && name === checkNameOf(pull));
+}

@@ -1,0 +1,101 @@
+import { fingerprint } from "../sandbox/actions/pull-facts.ts";
+import { NO_SHA } from "../sandbox/git/objects.ts";
+import { roleOf } from "../sandbox/model/access.ts";
+import { deploysOf } from "../sandbox/model/deploys.ts";
+import { type Account, pullsOf } from "../sandbox/model/types.ts";
+import type { Json } from "../scenarios/harness/http.ts";
+import type { TestRepo } from "../scenarios/harness/repo.ts";
+import type { Deployment, Moment, Move, Press, Pull } from "./model/moment.ts";
+import { meaningOf, SETTINGS_FILE } from "./settings.ts";
+
+const HANDOFF = "kotharo/handoff";
+
+/** Notes what one repo looks like after every call that changes it, whatever becomes of the webhook. */
+export class Observer {
+  readonly moments: Moment[] = [];
+  lossy = false;
+  private pending?: { moves: Move[]; press?: Press };
+
+  constructor(private readonly repo: TestRepo) {}
+
+  get now(): Moment {
+    return this.moments[this.moments.length - 1];
+  }
+
+  heard(event: string, sender: Account, payload: Json): void {
+    // A call is synchronous in the sandbox, so a microtask sees all of it and nothing of the next.
+    if (!this.pending) queueMicrotask(() => this.look());
+    this.pending ??= { moves: [] };
+    if (event === "push") {
+      const [from, to] = [payload.before, payload.after].map((sha) => (sha === NO_SHA ? "" : sha));
+      const destroys = payload.forced || payload.deleted || (payload.ref.startsWith("refs/tags/") && !payload.created);
+      this.pending.moves.push({ ref: payload.ref, from, to, by: sender.login, destroys });
+    } else if (payload.action === "requested_action") {
+      this.pending.press = {
+        by: sender.login,
+        button: payload.requested_action.identifier,
+        check: payload.check_run.id,
+      };
+    }
+  }
+
+  look(mark?: Moment["mark"]): void {
+    const { state, world } = this.repo;
+    const { hub } = world;
+    this.moments.push({
+      ...(this.pending ?? { moves: [] }),
+      at: hub.now(),
+      mark,
+      lossy: this.lossy,
+      settings: meaningOf(this.repo.file(SETTINGS_FILE)),
+      roles: Object.fromEntries(hub.accounts.map((account) => [account.login, roleOf(state, account)])),
+      refs: Object.fromEntries(state.refs),
+      pulls: this.pulls(),
+      comments: [...state.issues.values()].flatMap(({ number: thread, comments }) =>
+        comments.map(({ id, user, viaApp, body, edited }) => {
+          return { id, thread, by: user.login, viaApp: Boolean(viaApp), body, edited: Boolean(edited) };
+        }),
+      ),
+      reviews: pullsOf(state).flatMap(({ number: thread, reviews }) =>
+        reviews.map(({ id, user, state }) => ({ id, thread, by: user.login, state })),
+      ),
+      checks: [...state.suites.values()]
+        .flatMap((suites) => suites.flatMap(({ app, runs }) => (app === hub.app ? runs : [])))
+        .map(({ id, suite, name, conclusion }) => ({ id, sha: suite.sha, name, conclusion }))
+        .sort((one, other) => one.id - other.id),
+      deployments: this.deployments(),
+      handoff: this.handoff(),
+    });
+    this.pending = undefined;
+  }
+
+  private pulls(): Pull[] {
+    const { state } = this.repo;
+    return pullsOf(state).map((pull) => ({
+      number: pull.number,
+      state: pull.merged ? "merged" : pull.state,
+      author: pull.user.login,
+      pushers: state.activity.filter(({ ref }) => ref === `refs/heads/${pull.branch}`).map(({ by }) => by.login),
+      head: pull.head,
+      base: pull.base,
+      change: pull.state === "open" ? fingerprint(pull) : "",
+    }));
+  }
+
+  /** A job that is run again forgets its earlier deployment, so the statuses tell what became of each. */
+  private deployments(): Deployment[] {
+    const { state, world } = this.repo;
+    return deploysOf(world.hub, state).deployments.map(({ id, run, environment, sha, creator, statuses }) => {
+      const has = (wanted: string) => statuses.some(({ state }) => state === wanted);
+      const state = has("in_progress") ? "approved" : has("failure") ? "rejected" : "waiting";
+      return { id, run: run?.id ?? 0, environment, sha, by: creator.login, state };
+    });
+  }
+
+  private handoff(): string[] {
+    if (!this.repo.tip(HANDOFF)) return [];
+    const keys = ["unticketed", ...pullsOf(this.repo.state).map(({ number }) => `pr-${number}`)];
+    const lines = keys.flatMap((key) => this.repo.file(`docs/work/${key}/handoff.md`, HANDOFF)?.split("\n") ?? []);
+    return lines.filter((line) => line.startsWith("- "));
+  }
+}

@@ -1,0 +1,57 @@
+import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { ROOT } from "../sandbox/app/build.ts";
+import type { Property } from "./model/record.ts";
+
+export interface Bug {
+  name: string;
+  breaks: Property;
+  /** In `dist/`. */
+  file: string;
+  right: string;
+  wrong: string;
+}
+
+/** One for each property. None shows while all goes well and people do only the usual. */
+export const BUGS: Bug[] = [
+  {
+    name: "a yes carries to any new head",
+    breaks: "no pass without a yes",
+    file: "jobs/thread/withdraw.js",
+    right: "await gateOf(live.request).carries?.(job, answer.content, content)",
+    wrong: "true",
+  },
+  {
+    name: "a reply is posted again without looking for the first",
+    breaks: "nothing twice",
+    file: "jobs/thread/replies.js",
+    right: "comment.body.startsWith(marker)",
+    wrong: "false",
+  },
+  {
+    name: "a command whose webhook was lost is never found",
+    breaks: "the right state in the end",
+    file: "jobs/thread/run.js",
+    right: "await findMissedCommands(job);",
+    wrong: "",
+  },
+];
+
+/** Hands `use` the command that starts a temporary copy of the built app with the bug in it. */
+export async function withBug<T>({ file, right, wrong }: Bug, use: (appCommand: string) => Promise<T>): Promise<T> {
+  const dir = mkdtempSync(join(tmpdir(), "kotharo-planted-"));
+  try {
+    for (const name of ["dist", "package.json", "app.yml"])
+      cpSync(join(ROOT, name), join(dir, name), { recursive: true });
+    symlinkSync(join(ROOT, "node_modules"), join(dir, "node_modules"));
+    const path = join(dir, "dist", file);
+    const parts = readFileSync(path, "utf8").split(right);
+    if (parts.length !== 2)
+      throw new Error(`dist/${file} no longer has "${right}" once. Update test/simulation/planted.ts.`);
+    writeFileSync(path, parts.join(wrong));
+    return await use(`exec "${process.execPath}" "${join(dir, "dist/cli/main.js")}" serve`);
+  } finally {
+    rmSync(dir, { recursive: true });
+  }
+}

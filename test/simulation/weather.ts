@@ -1,0 +1,97 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type FaultSettings, HEALTHY } from "../sandbox/http/faults.ts";
+import type { World } from "../scenarios/harness/world.ts";
+import { Dice } from "./dice.ts";
+import { ROUNDS } from "./history.ts";
+
+/** Histories whose seeds are in the same block of this many share their faults, and so can share a sandbox. */
+export const BATCH = 20;
+
+const WEBHOOKS = {
+  "arrive in order": {},
+  "are repeated and reordered": { senders: 4, chaos: { repeat: 0.3, reorder: 0.5 } },
+  "are held back, then reordered": { webhooks: "hold", chaos: { repeat: 0.1, reorder: 0.5 } },
+  "are dropped, repeated and reordered": { senders: 4, chaos: { drop: 0.3, repeat: 0.2, reorder: 0.4 } },
+  "are all dropped": { webhooks: "drop" },
+} satisfies Record<string, FaultSettings>;
+
+const WRITES = [
+  { method: "POST", path: "/comments$" },
+  { method: "POST", path: "/check-runs$" },
+  { method: "POST", path: "/issues$" },
+  { method: "POST", path: "/deployment_protection_rule$" },
+  { method: "POST", path: "/graphql$", body: "mutation" },
+  { method: "POST", path: "/git/refs$" },
+  { method: "PATCH" },
+];
+const REARM_MS = 250;
+
+/** What goes wrong in one round. */
+export interface Weather {
+  seed: number;
+  webhooks: keyof typeof WEBHOOKS;
+  errors: boolean;
+  /** When the app is killed, if it is. */
+  killAfterMs?: number;
+  /** The round ends with a sweep. */
+  sweeps: boolean;
+  /** How far GitHub's clock then jumps. */
+  seconds: number;
+}
+
+export function planWeather(historySeed: number): Weather[] {
+  const dice = new Dice(-1 - Math.floor(historySeed / BATCH), 100);
+  return Array.from({ length: ROUNDS }, (_, round) => ({
+    seed: dice.below(),
+    // With nothing on show, the rounds that follow would have nothing to answer.
+    webhooks: dice.pick((Object.keys(WEBHOOKS) as Weather["webhooks"][]).slice(0, round === 0 ? 3 : undefined)),
+    errors: dice.chance(0.6),
+    killAfterMs: dice.chance(0.3) ? dice.below(1500) : undefined,
+    sweeps: dice.chance(0.4) || round === ROUNDS - 1,
+    seconds: dice.pick([0, 15, 15]),
+  }));
+}
+
+export function losesWebhooks({ webhooks, killAfterMs }: Weather): boolean {
+  return webhooks.includes("dropped") || killAfterMs !== undefined;
+}
+
+export function describeWeather({ webhooks, errors, killAfterMs }: Weather): string {
+  const faults = [errors && "calls fail, some after taking effect", killAfterMs !== undefined && "the app is killed"];
+  return [`webhooks ${webhooks}`, ...faults.filter(Boolean)].join("; ");
+}
+
+/** Lets people act, and the app catch up, in this weather. */
+export async function endure(world: World, weather: Weather, act: () => Promise<unknown>): Promise<void> {
+  const { faults, webhooks } = world.hub;
+  faults.set({ ...WEBHOOKS[weather.webhooks], seed: weather.seed, errorRate: weather.errors ? 0.03 : 0 });
+  let isDying = false;
+  const failSomeWrites = () => {
+    const rules = WRITES.filter(() => faults.happens(0.5)).map((write) => ({ ...write, after: true, count: 1 }));
+    if (weather.errors && !isDying) faults.set({ rules });
+  };
+  const kill = async () => {
+    if (weather.killAfterMs === undefined) return;
+    await sleep(weather.killAfterMs);
+    // The worst moment to die is between a write and its reply, so every job is made to stop there.
+    isDying = true;
+    faults.set({ rules: WRITES.map((write) => ({ ...write, after: true, hang: true })) });
+    await sleep(REARM_MS);
+    await world.stopApp();
+    faults.set({ rules: [] });
+    isDying = false;
+    await world.startApp();
+  };
+  const release = () => {
+    faults.set({ webhooks: "deliver" });
+    webhooks.pump();
+  };
+
+  const timer = setInterval(failSomeWrites, REARM_MS);
+  try {
+    await world.together(() => Promise.all([act().then(release), kill()]));
+  } finally {
+    clearInterval(timer);
+    faults.set(HEALTHY);
+  }
+}
