@@ -6,6 +6,7 @@ import { graphqlRoutes } from "./graphql/endpoint.ts";
 import { errorReply, respond, serveApi } from "./http/api.ts";
 import { Router } from "./http/router.ts";
 import type { Hub } from "./model/hub.ts";
+import { oauthRoutes } from "./pages/oauth.ts";
 import { restRoutes } from "./rest/index.ts";
 
 /** One port serves the controls, git, the website and the API. */
@@ -18,6 +19,7 @@ export function createSite(hub: Hub, fleet: Fleet): Hono {
   site.onError((error) => respond(hub, errorReply(hub, error)));
   site.route("/_sandbox", controlRoutes(hub, fleet));
   gitRoutes(site, hub);
+  oauthRoutes(site, hub, () => `${fleet.url}/login/callback`);
   site.all("*", (c) => serveApi(hub, api, c.req.raw));
   return site;
 }

@@ -19,11 +19,13 @@ import { repoRoutes } from "./repos.ts";
 import { reviewRoutes } from "./reviews.ts";
 import { rulesetRoutes } from "./rulesets.ts";
 import { statusRoutes } from "./statuses.ts";
+import { userRoutes } from "./user.ts";
 
 /** The first match wins, so `issues/comments` goes before `issues/{number}`, and checks before `commits/{ref*}`. */
 export function restRoutes(api: Router, hub: Hub): void {
   appRoutes(api, hub);
   orgRoutes(api, hub);
+  userRoutes(api, hub);
   repoRoutes(api, hub);
   collaboratorRoutes(api, hub);
   rulesetRoutes(api, hub);
