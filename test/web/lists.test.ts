@@ -1,0 +1,133 @@
+import { expect, test } from "@jest/globals";
+import { useWorld } from "../scenarios/harness/jest.ts";
+import { Client, linkIn } from "./client.ts";
+
+const world = useWorld({ env: { KOTHARO_OBSERVE: "watched" } });
+const signedIn = (login: string) => new Client(world.app).signIn(login);
+
+async function inboxOf(client: Client) {
+  return (await client.send("/")).html.match(/\/requests\/[\da-f]+/g) ?? [];
+}
+
+test("the inbox holds what my yes would move on, across repos, oldest first", async () => {
+  const [writer, admin, reader] = [await signedIn("writer"), await signedIn("admin"), await signedIn("reader")];
+  const open = async (rule: string) => {
+    const repo = await world.repo({ files: { ".claude/kotharo.toml": `[[github.approval]]\n${rule}\n` } });
+    const pr = await repo.writer.openPull();
+    await world.advance(2);
+    return linkIn(await repo.card(pr));
+  };
+  const [anyone, team, notSelf, two] = [
+    await open(""),
+    await open('from = ["@acme/platform"]'),
+    await open("self = false"),
+    await open("count = 2"),
+  ];
+  expect(await inboxOf(admin)).toEqual([anyone, team, notSelf, two]);
+  expect(await inboxOf(writer)).toEqual([anyone, two]);
+  expect((await reader.send("/")).text).toContain("Nothing waits for you");
+
+  await writer.answer(anyone, { says: "yes" });
+  await writer.answer(two, { says: "yes" });
+  await world.settle();
+  await world.clearCalls();
+  expect(await inboxOf(writer)).toEqual([]);
+  expect(await inboxOf(admin)).toEqual([team, notSelf, two]);
+  expect(await world.calls()).toEqual([]);
+});
+
+test("a member of a team below the one that a rule names finds the request too", async () => {
+  const repo = await world.repo({ files: { ".claude/kotharo.toml": '[[github.approval]]\nfrom = ["@acme/top"]\n' } });
+  let parent_team_id: number | undefined;
+  for (const name of ["top", "middle", "bottom"]) {
+    parent_team_id = (await repo.admin.ok("POST", "/orgs/acme/teams", { name, parent_team_id })).id;
+  }
+  const path = linkIn(await repo.card(await repo.agentBot.openPull()));
+  const writer = await signedIn("writer");
+  expect(await inboxOf(writer)).not.toContain(path);
+  await repo.admin.ok("PUT", "/orgs/acme/teams/bottom/memberships/writer");
+  expect(await inboxOf(writer)).toContain(path);
+  await writer.answer(path, { says: "yes" });
+});
+
+test("the org view gives each repo's level, origin and state, with the reason", async () => {
+  await world.repo({ name: "careful", files: { ".claude/kotharo.toml": '[autonomy]\nlevel = "guided"\n' } });
+  await world.repo({ name: "watched" });
+  await world.repo({ name: "unpaid", plan: "free" });
+  const reader = await signedIn("reader");
+  expect((await reader.send("/repos?q=CARE")).text).toMatch(
+    /All 1 .*acme\/careful.*Guided Set in .claude\/kotharo.toml Enforced/,
+  );
+  expect((await reader.send("/repos?state=observed")).text).toMatch(
+    /acme\/watched.*Balanced The default Observed.*KOTHARO_OBSERVE/,
+  );
+  const detectOnly = (await reader.send("/repos?state=detect-only")).text;
+  expect(detectOnly).toMatch(/acme\/unpaid.*Detect-only.*plan/);
+  expect(detectOnly).not.toContain("acme/careful");
+});
+
+test("a repo leaves every list and export as soon as access to it is lost", async () => {
+  const repo = await world.repo({ name: "secret" });
+  await repo.agentBot.openPull();
+  const writer = await signedIn("writer2");
+  const showing = async () => {
+    const paths = ["/", "/repos", "/ledger", "/ledger.csv?repo=secret", "/ledger.jsonl"];
+    const shown = [];
+    for (const path of paths) shown.push((await writer.send(path)).html.includes("acme/secret"));
+    return shown;
+  };
+  expect(await showing()).toEqual([true, true, true, true, true]);
+  await repo.admin.ok("DELETE", "collaborators/writer2");
+  expect(await showing()).toEqual([false, false, false, false, false]);
+});
+
+test("the ledger's page, its exports and `kotharo audit` agree", async () => {
+  const repo = await world.repo();
+  const pr = await repo.agentBot.openPull();
+  await repo.maintainer.comment(pr, `/kotharo approve ${pr.head}`);
+  const reader = await signedIn("reader");
+  const query = `repo=${repo.fullName}&person=maintainer&action=merge`;
+  const flags = ["--repo", repo.name, "--person", "maintainer", "--action", "merge"];
+
+  const { html } = await reader.send(`/ledger.jsonl?${query}`);
+  expect(JSON.parse(html)).toMatchObject({ event: "approved", repo: repo.fullName, thread: pr.number, sha: pr.head });
+  expect((await world.cli(["audit", ...flags])).stdout).toBe(html);
+  expect((await world.cli(["audit", ...flags, "--format", "csv"])).stdout).toBe(
+    (await reader.send(`/ledger.csv?${query}`)).html,
+  );
+  expect((await reader.send(`/ledger?${query}`)).text).toContain(`Yes to merge at ${pr.head.slice(0, 12)}`);
+});
+
+test("a filter that makes no sense is refused, with its name", async () => {
+  const page = await (await signedIn("reader")).send("/ledger?since=soon");
+  expect(page).toMatchObject({ status: 400, text: expect.stringContaining("Since must be a date") });
+  expect(await world.cli(["audit", "--since", "soon"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("--since must be"),
+  });
+  expect(await world.cli(["audit", "--repo", "absent"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("no repo called"),
+  });
+});
+
+test("a long inbox and a long ledger come in pages that leave nothing out", async () => {
+  const repo = await world.repo();
+  const admin = await signedIn("admin");
+  const before = (await inboxOf(admin)).length;
+  await world.together(async () => {
+    for (let opened = before; opened < 52; opened++) await repo.agentBot.openPull();
+  });
+  const collect = async (first: string, pattern: RegExp) => {
+    const pages = [];
+    for (let page = await admin.send(first); ; page = await admin.send(page.next)) {
+      pages.push(page.html.match(pattern) ?? []);
+      if (!page.next) return pages;
+    }
+  };
+  const inbox = await collect("/", /\/requests\/[\da-f]+/g);
+  expect([inbox.map(({ length }) => length), new Set(inbox.flat()).size]).toEqual([[50, 2], 52]);
+  const ledger = await collect(`/ledger?repo=${repo.name}`, /<time /g);
+  expect(ledger.length).toBeGreaterThan(1);
+  expect(ledger.flat()).toHaveLength((await repo.ledger()).length);
+});
