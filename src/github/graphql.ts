@@ -13,8 +13,10 @@ export async function graphql<T>(
   { mayBeMissing = [] }: GraphqlOptions = {},
 ): Promise<T> {
   const data = await rest.graphql<T | undefined>(query, variables).catch((error: PartialReply<T>) => {
+    // The path to a list's missing item ends in its index.
     const expected = error.errors?.every(
-      ({ type, path }) => type === "NOT_FOUND" && mayBeMissing.includes(String(path?.at(-1))),
+      ({ type, path }) =>
+        type === "NOT_FOUND" && mayBeMissing.includes(String(path?.findLast((step) => typeof step === "string"))),
     );
     if (expected && error.data) return error.data;
     throw error;

@@ -60,8 +60,7 @@ const QUERY = `query Overview($ids: [ID!]!, $rulesets: Boolean!) { nodes(ids: $i
 /** One call for all the repos, by node id. Asking for `rulesets` may fail it where the plan has none. */
 export async function readOverviews(api: Api, repos: Repo[], rulesets: boolean): Promise<Map<string, Overview>> {
   const variables = { ids: repos.map(({ nodeId }) => nodeId), rulesets };
-  // A repo that has gone is named by its place in the list.
-  const mayBeMissing = [...repos.map((_, index) => `${index}`), ...REPO_FILES.map((_, index) => `file${index}`)];
+  const mayBeMissing = ["nodes", ...REPO_FILES.map((_, index) => `file${index}`)];
   const found = await api.graphql<Connection<OverviewNode>>(QUERY, variables, { mayBeMissing });
   return new Map(nodesOf(found).map((node) => [node.id, overviewOf(node)]));
 }

@@ -193,6 +193,16 @@ describe("GraphQL", () => {
   });
   const ask = (api) => api.graphql("query { repo }", { id: 1 }, { mayBeMissing: ["file"] });
 
+  test("an item of a list that may be missing is null", async () => {
+    const { api } = await connect();
+    grant();
+    const errors = [{ type: "NOT_FOUND", message: "Could not resolve to a node", path: ["file", 1] }];
+    nock(HOST)
+      .post("/api/graphql")
+      .reply(200, { data: { file: [{}, null] }, errors });
+    expect(await ask(api)).toEqual({ file: [{}, null] });
+  });
+
   test("a field that may be missing is null", async () => {
     const { api } = await connect();
     grant();
