@@ -55,10 +55,11 @@ test("a second push does not ride on the yes for the first", async () => {
   expect(await repo.file("extra.txt", "topic")).toBe("unseen");
 });
 
-test("a bare approve just after a second push has to name it", async () => {
+test.each(["pushed over", "deleted"])("a bare approve just after a push was %s has to name the next", async (how) => {
   const repo = await world.repo();
   const { old, next } = await rewrite(repo);
   await repo.writer.push(STAGING, next);
+  if (how === "deleted") await repo.agentBot.push(STAGING, null);
   await repo.agentBot.push(STAGING, { "extra.txt": "unseen" });
   const { thread } = await staged(repo);
   await repo.writer.comment(thread, "/kotharo approve");

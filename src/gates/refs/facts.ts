@@ -29,6 +29,8 @@ export interface RefFacts {
 export interface Staged {
   /** The staging branch, in full. */
   ref: string;
+  /** The request that the push before it had made. */
+  replaces?: string;
   /** Those who made the pushes that this one replaced. */
   earlierPushers: number[];
 }

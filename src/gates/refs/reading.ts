@@ -41,11 +41,13 @@ export async function readRequest(job: ThreadJob, request: RefRequest): Promise<
 }
 
 /** The requests whose place it took in its thread. A bare approve that was meant for one of them must not count. */
-async function predecessors({ store, repo }: ThreadJob, { thread, createdAt }: RefRequest): Promise<string[]> {
-  return (await threadRequests(store.db, repo.id, thread))
+async function predecessors({ store, repo }: ThreadJob, request: RefRequest): Promise<string[]> {
+  const { thread, createdAt, facts } = request;
+  const justEnded = (await threadRequests(store.db, repo.id, thread))
     .filter(({ gate, state }) => gate === "ref" && state === "closed")
     .filter((other) => other.createdAt <= createdAt && other.changedAt >= createdAt - READING_TIME_MS)
     .map(({ id }) => id);
+  return facts.staged?.replaces ? [facts.staged.replaces, ...justEnded] : justEnded;
 }
 
 function involvedIn({ requester, staged }: RefFacts): Involved[] {

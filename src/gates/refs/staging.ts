@@ -44,7 +44,7 @@ export function askForPush(job: PolicyContext, move: Move, key: string): Promise
       swap: { ref, from: (await readRef(api, repo, ref)) ?? NO_SHA, to: move.to },
       requester: move.by,
       backup: true,
-      staged: { ref: move.ref, earlierPushers: [...new Set(pushers.flatMap((id) => id ?? []))] },
+      staged: { ref: move.ref, replaces: earlier?.id, earlierPushers: [...new Set(pushers.flatMap((id) => id ?? []))] },
     };
     await store.transaction(async (session) => {
       const draft = { repoId: repo.id, thread, gate: "ref", key, sha: move.to, facts, createdAt: api.now() } as const;
