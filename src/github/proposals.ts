@@ -1,6 +1,7 @@
 import type { Repo } from "../store/repos.ts";
 import { at } from "./address.ts";
 import type { Api } from "./api.ts";
+import { createCommit } from "./create-commit.ts";
 import { readRef } from "./refs.ts";
 
 /** A pull request that changes one file. */
@@ -23,14 +24,8 @@ export async function propose(api: Api, repo: Repo, proposal: Proposal): Promise
 
   const ref = `refs/heads/${branch}`;
   if (!(await readRef(api, repo, ref))) {
-    const base = await git.getCommit({ ...at(repo), commit_sha: parent });
-    const tree = await git.createTree({
-      ...at(repo),
-      base_tree: base.data.tree.sha,
-      tree: [{ path, mode: "100644", type: "blob", content: text }],
-    });
-    const commit = await git.createCommit({ ...at(repo), message: title, tree: tree.data.sha, parents: [parent] });
-    await git.createRef({ ...at(repo), ref, sha: commit.data.sha });
+    const sha = await createCommit(api, repo, { parent, message: title, files: { [path]: text } });
+    await git.createRef({ ...at(repo), ref, sha });
   }
   return (await pulls.create({ ...at(repo), head: branch, base: repo.defaultBranch, title, body })).data.number;
 }
