@@ -92,6 +92,7 @@ function syntaxMessage(error: TomlError, line: string): string {
 function syntaxRemedy(line: string): string {
   if (/[“”‘’]/.test(line)) return 'Replace the curly quotes with straight ones (").';
   if (/[^\S \t]|\u200B/.test(line)) return "Replace the non-breaking or invisible space with a plain one.";
+  if (line.startsWith("```")) return "Remove the Markdown fence: it belongs only in CLAUDE.md.";
   if (/^(<{7}|={7}|>{7})/.test(line)) return "Resolve the merge conflict.";
   return 'Write each key once, as in level = "guided", with text in quotes.';
 }

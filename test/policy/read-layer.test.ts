@@ -39,6 +39,7 @@ test.each([
   ["too many wildcards", 'github.long_lived = ["*a*a*a*a*b"]', 1, "at most six"],
   ["a missing quote", "[autonomy]\nlevel = guided", 2, "not valid TOML"],
   ["curly quotes", "[autonomy]\nlevel = “guided”", 2, "curly quotes"],
+  ["a pasted Markdown fence", "```toml\n[autonomy]\n```", 1, "Remove the Markdown fence"],
   ["deep nesting", `a = ${"[".repeat(100_000)}`, 1, "not valid TOML"],
   ["a file past the limit", "#".repeat(MAX_SETTINGS_BYTES + 1), 1, "over 256 KiB"],
   ["UTF-16", Buffer.from(level("guided"), "utf16le").toString(), 1, "Save it as UTF-8"],
