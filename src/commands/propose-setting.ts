@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
-import { describeError, statusOf } from "../github/errors.ts";
+import { digestOf } from "../digest.ts";
+import { describeError, isRefusal } from "../github/errors.ts";
 import { readFiles } from "../github/files.ts";
 import { propose } from "../github/proposals.ts";
 import { readRef } from "../github/refs.ts";
@@ -33,7 +33,7 @@ export async function proposeSetting(job: ThreadJob, { attempt }: Said, key: str
     return { reply: paragraphs(`${code(SETTINGS_PATH)} already has ${change}.`, caveats) };
   }
 
-  const branch = `${PROPOSAL_PREFIX}${createHash("sha256").update(attempt.source).digest("hex").slice(0, 12)}`;
+  const branch = `${PROPOSAL_PREFIX}${digestOf(attempt.source).slice(0, 12)}`;
   await proposer(repo.id, branch).set(job.store.db, attempt.by.id);
   try {
     const number = await propose(api, repo, {
@@ -48,7 +48,7 @@ export async function proposeSetting(job: ThreadJob, { attempt }: Said, key: str
     return { reply: paragraphs(opened, caveats) };
   } catch (error) {
     // Another ruleset may forbid the branch or the commit, which no retry would change.
-    if (statusOf(error) !== 422) throw error;
+    if (!isRefusal(error)) throw error;
     return {
       reply: `No pull request could be opened: ${code(describeError(error))} Put ${change} in ${code(SETTINGS_PATH)} yourself.`,
     };

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { DEPENDENCY_PATHS, MIGRATION_PATHS } from "../changes/default-paths.ts";
+import { digestOf } from "../digest.ts";
 import { LANES, type Lane, type Level, STOPS, type Stop } from "./actions.ts";
 import { DEFAULT, kept, levelOf, type Stack, unaskedOf, warningsOf } from "./autonomy.ts";
 import { ENVIRONMENTS, GUIDED_STOPS, LONG_LIVED } from "./defaults.ts";
@@ -14,7 +14,7 @@ const policies = memo<Policy>(256);
 
 /** The effective policy. It never throws on what a file holds: a fault becomes a problem, and a stricter policy. */
 export function resolvePolicy(files: SettingsFile[]): Policy {
-  return policies(hash(files), () => resolve(files));
+  return policies(digestOf(files), () => resolve(files));
 }
 
 function resolve(files: SettingsFile[]): Policy {
@@ -43,7 +43,7 @@ function resolve(files: SettingsFile[]): Policy {
   return {
     ...values,
     problems: [...files.flatMap(problemsOf), ...warningsOf(stack, level.value)],
-    digest: hash(effectiveValues(values)).slice(0, 12),
+    digest: digestOf(effectiveValues(values)).slice(0, 12),
   };
 }
 
@@ -75,8 +75,4 @@ function withDefaults(defaults: string[], entries: Sourced<string>[]): Sourced<s
 function distinct(entries: Sourced<string>[]): Sourced<string>[] {
   const seen = new Set<string>();
   return entries.filter(({ value }) => !seen.has(value) && seen.add(value));
-}
-
-function hash(value: unknown): string {
-  return createHash("sha256").update(JSON.stringify(value)).digest("hex");
 }
