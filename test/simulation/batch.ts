@@ -21,7 +21,7 @@ export interface Outcome {
 /** Plays histories side by side in one sandbox, each in its own repo, under the faults of the first. */
 export async function playBatch(seeds: number[], appCommand?: string): Promise<Outcome[]> {
   const histories = seeds.map(planHistory);
-  const world = await startWorld({ appCommand });
+  const world = await startWorld({ appCommand, env: { LOG_LEVEL: "error" } });
   try {
     const stages = await setUp(world, histories);
     const tell = (text: string, mark?: Moment["mark"]) => {

@@ -24,7 +24,8 @@ const WRITES = [
   { method: "POST", path: "/git/refs$" },
   { method: "PATCH" },
 ];
-const REARM_MS = 250;
+const ERRORS = { errorRate: 0.02, rules: WRITES.map((write) => ({ ...write, after: true, rate: 0.2 })) };
+const DYING_MS = 400;
 
 /** What goes wrong in one round. */
 export interface Weather {
@@ -64,22 +65,16 @@ export function describeWeather({ webhooks, errors, killAfterMs }: Weather): str
 /** Lets people act, and the app catch up, in this weather. */
 export async function endure(world: World, weather: Weather, act: () => Promise<unknown>): Promise<void> {
   const { faults, webhooks } = world.hub;
-  faults.set({ ...WEBHOOKS[weather.webhooks], seed: weather.seed, errorRate: weather.errors ? 0.03 : 0 });
-  let isDying = false;
-  const failSomeWrites = () => {
-    const rules = WRITES.filter(() => faults.happens(0.5)).map((write) => ({ ...write, after: true, count: 1 }));
-    if (weather.errors && !isDying) faults.set({ rules });
-  };
+  const errors = weather.errors ? ERRORS : { rules: [] };
+  faults.set({ ...WEBHOOKS[weather.webhooks], ...errors, seed: weather.seed });
   const kill = async () => {
     if (weather.killAfterMs === undefined) return;
     await sleep(weather.killAfterMs);
     // The worst moment to die is between a write and its reply, so every job is made to stop there.
-    isDying = true;
     faults.set({ rules: WRITES.map((write) => ({ ...write, after: true, hang: true })) });
-    await sleep(REARM_MS);
+    await sleep(DYING_MS);
     await world.stopApp();
-    faults.set({ rules: [] });
-    isDying = false;
+    faults.set(errors);
     await world.startApp();
   };
   const release = () => {
@@ -87,11 +82,6 @@ export async function endure(world: World, weather: Weather, act: () => Promise<
     webhooks.pump();
   };
 
-  const timer = setInterval(failSomeWrites, REARM_MS);
-  try {
-    await world.together(() => Promise.all([act().then(release), kill()]));
-  } finally {
-    clearInterval(timer);
-    faults.set(HEALTHY);
-  }
+  await world.together(() => Promise.all([act().then(release), kill()]));
+  faults.set(HEALTHY);
 }

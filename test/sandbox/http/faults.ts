@@ -12,6 +12,8 @@ const RULE = z.strictObject({
   headers: z.record(z.string(), z.string()).default({}),
   /** How many calls fail. Without it, all do. */
   count: z.number().optional(),
+  /** The share of matching calls that fail. Without it, all do. */
+  rate: share.optional(),
   /** The call takes effect, and only its reply fails. */
   after: z.boolean().default(false),
   /** No reply comes until the rules are replaced. */
@@ -66,7 +68,8 @@ export class Faults {
   faultFor(method: string, path: string, body: string): Fault | undefined {
     const rule = this.now.rules
       .filter((one) => one.count !== 0 && (one.method ?? method).toUpperCase() === method)
-      .find((one) => new RegExp(one.path).test(path) && new RegExp(one.body).test(body));
+      .filter((one) => new RegExp(one.path).test(path) && new RegExp(one.body).test(body))
+      .find(({ rate }) => rate === undefined || this.happens(rate));
     if (rule?.count) rule.count--;
     return rule ?? (this.happens(this.now.errorRate) ? RULE.parse({ status: 500 }) : undefined);
   }
