@@ -21,7 +21,14 @@ export class Description {
       execFileSync("npm", ["install", ...flags, `@octokit/${name}@${VERSIONS[name]}`]);
     }
     this.root = JSON.parse(readFileSync(file, "utf8"), toJsonSchema);
-    this.ajv = new Ajv({ strict: false, allErrors: true, validateFormats: false, validateSchema: false, inlineRefs: false });
+    this.ajv = new Ajv({
+      strict: false,
+      allErrors: true,
+      verbose: true,
+      validateFormats: false,
+      validateSchema: false,
+      inlineRefs: false,
+    });
     this.ajv.addSchema({ components: { schemas: this.root.components.schemas } }, "github");
   }
 
@@ -32,19 +39,21 @@ export class Description {
 
   problems(schema: Json, value: unknown): string[] {
     const validate = this.ajv.compile(schema);
-    return validate(value) ? [] : (validate.errors ?? []).map(describe);
+    return validate(value) ? [] : (validate.errors ?? []).filter(({ keyword }) => keyword !== "if").map(describe);
   }
 }
 
 /** OpenAPI's `nullable` also stands beside `enum` and `oneOf`, and the choices of a `oneOf` there often overlap. */
 function toJsonSchema(_: string, node: Json): Json {
   if (typeof node?.$ref === "string" && node.$ref.startsWith("#/components/schemas/")) node.$ref = `github${node.$ref}`;
-  if (Array.isArray(node?.oneOf) && !node.anyOf) return toJsonSchema(_, { ...node, oneOf: undefined, anyOf: node.oneOf });
+  if (Array.isArray(node?.oneOf) && !node.anyOf)
+    return toJsonSchema(_, { ...node, oneOf: undefined, anyOf: node.oneOf });
   if (typeof node?.nullable !== "boolean") return node;
   const { nullable, ...schema } = node;
   return nullable ? { if: { type: "null" }, else: schema } : schema;
 }
 
-function describe({ instancePath, message, params }: ErrorObject): string {
-  return `${instancePath.replace(/\/\d+/g, "/*")} ${message} ${params.additionalProperty ?? ""}`.trim();
+function describe({ instancePath, keyword, message, params, data }: ErrorObject): string {
+  const what = keyword === "enum" ? `may not be ${data}` : `${message} ${params.additionalProperty ?? ""}`;
+  return `${instancePath.replace(/\/\d+/g, "/*")} ${what}`.trim();
 }

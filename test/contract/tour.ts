@@ -26,13 +26,28 @@ async function gitData(repo: TestRepo): Promise<void> {
   await writer.ok("PATCH", "git/refs/heads/work", { sha });
   const file = await writer.ok("PUT", "contents/c.txt", { message: "Add c", content: "Yw==", branch: "work" });
   await writer.ok("DELETE", "contents/c.txt", { message: "Drop c", sha: file.content.sha, branch: "work" });
+  await writer.ok("POST", "releases", { tag_name: "v2" });
   await writer.push("side", { "side.txt": "s" });
   await writer.ok("POST", "merges", { base: "work", head: "side" });
   await writer.ok("POST", "branches/side/rename", { new_name: "aside" });
   await writer.ok("DELETE", "git/refs/heads/aside");
-  await read(repo, `git/blobs/${blob.sha}`, `git/trees/${sha}?recursive=1`, `git/commits/${sha}`, `git/tags/${tag.sha}`);
+  await read(
+    repo,
+    `git/blobs/${blob.sha}`,
+    `git/trees/${sha}?recursive=1`,
+    `git/commits/${sha}`,
+    `git/tags/${tag.sha}`,
+  );
   await read(repo, "git/ref/tags/v1", "git/matching-refs/heads/", "branches", "branches/work", "tags", "activity");
-  await read(repo, "commits", "commits/work", "compare/main...work", "contents/docs", "contents/docs/a.md", "contents/link");
+  await read(
+    repo,
+    "commits",
+    "commits/work",
+    "compare/main...work",
+    "contents/docs",
+    "contents/docs/a.md",
+    "contents/link",
+  );
 }
 
 async function issues(repo: TestRepo): Promise<void> {
@@ -73,9 +88,19 @@ async function pulls(repo: TestRepo): Promise<void> {
   await writer.close(pull);
   await writer.ok("PATCH", path, { state: "open" });
   const above = await writer.openPull({ base: pull.branch });
-  await repo.control("stack", { pulls: [pull.number, above.number] });
-  await read(repo, "pulls", path, `${path}/files`, `${path}/commits`, `${path}/reviews`, `${path}/reviews/${review.id}`);
-  await writer.ok("PUT", `${path}/merge`);
+  await read(
+    repo,
+    "pulls",
+    path,
+    `${path}/files`,
+    `${path}/commits`,
+    `${path}/reviews`,
+    `${path}/reviews/${review.id}`,
+  );
+  await writer.ok("POST", "stacks", { pull_requests: [pull.number, above.number] });
+  const { details } = await writer.ok("PUT", `pulls/${above.number}/merge-async`);
+  await read(repo, `pulls/${above.number}/merge-async/${details.uuid}`, `issues/${pull.number}/timeline`);
+  await writer.ok("PUT", `pulls/${(await writer.openPull()).number}/merge`);
   await reader.openPull({ fork: await reader.fork() });
   await read(repo, `${path}/merge`, `commits/${pull.head}/pulls`, "forks", "issues?state=all");
 }
@@ -90,7 +115,10 @@ async function checks(repo: TestRepo): Promise<void> {
   await writer.ok("POST", `statuses/${pull.head}`, { state: "success" });
   for (const one of [path, suite]) await writer.ok("POST", `${one}/rerequest`);
   await read(repo, path, `${path}/annotations`, suite, `${suite}/check-runs`);
-  await read(repo, ...["check-runs", "check-suites", "status", "statuses"].map((list) => `commits/${pull.head}/${list}`));
+  await read(
+    repo,
+    ...["check-runs", "check-suites", "status", "statuses"].map((list) => `commits/${pull.head}/${list}`),
+  );
 
   const conditions = { ref_name: { include: ["~DEFAULT_BRANCH"], exclude: [] } };
   const rules = [{ type: "merge_queue" }];
@@ -107,8 +135,16 @@ async function people(repo: TestRepo): Promise<void> {
   const grants = [`${team}/memberships/reader`, `${team}/repos/${repo.fullName}`, "collaborators/stranger"];
   for (const grant of grants) await admin.ok("PUT", grant);
   await admin.ok("PUT", "collaborators/stranger", { permission: "maintain" });
-  await read(repo, "/user", "/users/writer", "/orgs/acme", "/orgs/acme/members", "/orgs/acme/teams", "/orgs/acme/repos");
-  await read(repo, team, `${team}/members`, `${team}/memberships/reader`, "/apps/claude");
+  await read(
+    repo,
+    "/user",
+    "/users/writer",
+    "/orgs/acme",
+    "/orgs/acme/members",
+    "/orgs/acme/teams",
+    "/orgs/acme/repos",
+  );
+  await read(repo, team, `${team}/members`, `${team}/memberships/reader`, "/apps/claude", "/rate_limit");
   await read(repo, "collaborators", "collaborators/stranger", "collaborators/stranger/permission");
   for (const gone of [...grants, team, "/orgs/acme/members/reader"]) await admin.ok("DELETE", gone);
 }
@@ -120,7 +156,8 @@ async function appRoutes({ world, fullName }: TestRepo): Promise<void> {
     .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
     .join(".");
   const jwt = `${claims}.${createSign("sha256").update(claims).sign(credentials.privateKey, "base64url")}`;
-  const call = async (method: string, path: string) => dataOf(await send(method, world.api + path, undefined, jwt), path);
+  const call = async (method: string, path: string) =>
+    dataOf(await send(method, world.api + path, undefined, jwt), path);
   const delivery = `/app/hook/deliveries/${webhooks.deliveries[0]?.id}`;
   const { id } = await call("GET", `/repos/${fullName}/installation`);
   const paths = ["/app", "/app/installations", `/app/installations/${id}`, "/orgs/acme/installation"];
@@ -131,7 +168,13 @@ async function appRoutes({ world, fullName }: TestRepo): Promise<void> {
 
 async function settings(repo: TestRepo): Promise<void> {
   const { admin, world } = repo;
-  const changes = [{ name: "toured" }, { default_branch: "work" }, { private: false }, { archived: true }, { archived: false }];
+  const changes = [
+    { name: "toured" },
+    { default_branch: "work" },
+    { private: false },
+    { archived: true },
+    { archived: false },
+  ];
   for (const change of changes) await admin.ok("PATCH", "", change);
   for (const action of ["uninstall", "install"]) await repo.control(action);
   await world.control("POST", "accounts", { login: "other", type: "Organization" });

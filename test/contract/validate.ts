@@ -3,8 +3,21 @@ import type { Exchange } from "../sandbox/http/traffic.ts";
 import type { Json } from "../scenarios/harness/http.ts";
 import type { Description } from "./descriptions.ts";
 
-/** GitHub takes this field, and its own clients send it, but the description leaves it out. */
-const UNLISTED_FIELDS = ["can_admins_bypass"];
+/** Where the descriptions are wrong or behind, so that GitHub's own traffic would fail too. */
+const ERRATA = [
+  // A label's description is null until it is set, as every other route says.
+  /pulls: \/\*\/labels\/\*\/description must be string/,
+  // An account is said to be both a user and an enterprise.
+  /installation.*\/account must have required property '(name|slug|created_at|updated_at)'/,
+  // The lists of an app's events lack the newer ones.
+  /app\/events\/\* may not be (deployment_protection_rule|merge_group|repository_ruleset|workflow_run)$/,
+  // GitHub takes this field, and its Terraform provider sends it.
+  /^PUT .*environments.* can_admins_bypass$/,
+  // A deployment that a rule holds has this state, as the GraphQL schema shows.
+  /statuses: \/\*\/state may not be waiting$/,
+  // GitHub's docs and its REST description have stacks; its webhook description does not yet.
+  /^pull-request-stacked: is not an event/,
+];
 
 export function requestProblems(rest: Description, exchange: Exchange): string[] {
   const operation = operationOf(rest, exchange);
@@ -18,7 +31,7 @@ export function requestProblems(rest: Description, exchange: Exchange): string[]
   });
   const schema = jsonOf(operation.requestBody);
   const body = exchange.request ?? {};
-  const known = [...fieldsOf(rest, schema), ...UNLISTED_FIELDS];
+  const known = fieldsOf(rest, schema);
   const unknown = Object.keys(body).flatMap((name) => (known.includes(name) ? [] : `has no field ${name}`));
   return named(exchange, [...query, ...unknown, ...(schema && exchange.request ? rest.problems(schema, body) : [])]);
 }
@@ -39,7 +52,7 @@ export function webhookProblems(webhooks: Description, { event, action, body }: 
   const name = [event, action].filter(Boolean).join("-").replaceAll("_", "-");
   const schema = jsonOf(webhooks.root.webhooks[name]?.post.requestBody);
   const problems = schema ? webhooks.problems(schema, JSON.parse(body)) : ["is not an event of GitHub's"];
-  return problems.map((problem) => `${name}: ${problem}`);
+  return problems.map((problem) => `${name}: ${problem}`).filter(isReal);
 }
 
 function operationOf(rest: Description, { method, template }: Exchange): Json {
@@ -59,5 +72,9 @@ function fieldsOf(rest: Description, node: Json): string[] {
 }
 
 function named({ method, template }: Exchange, problems: string[]): string[] {
-  return problems.map((problem) => `${method} ${template}: ${problem}`);
+  return problems.map((problem) => `${method} ${template}: ${problem}`).filter(isReal);
+}
+
+function isReal(problem: string): boolean {
+  return !ERRATA.some((erratum) => erratum.test(problem));
 }

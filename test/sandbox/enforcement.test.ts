@@ -140,6 +140,24 @@ test("a merge queue merges the group that passes and drops the one that fails", 
   expect(repo.refs("refs/heads/gh-readonly-queue/")).toEqual({});
 });
 
+test("a stack merges only when each of its pull requests meets the rules of its base", async () => {
+  const repo = await world.repo();
+  const { writer } = repo;
+  await protect(repo, "refs/heads/main", [requiredCheck()]);
+  const bottom = await writer.openPull();
+  const top = await writer.openPull({ base: bottom.branch, files: { "top.txt": "top" } });
+  await writer.ok("POST", "stacks", { pull_requests: [bottom.number, top.number] });
+  const passThenMerge = async ({ head }: { head: string }) => {
+    await writer.ok("POST", `statuses/${head}`, { context: "ci", state: "success" });
+    return writer.mergeAsync(top);
+  };
+
+  expect((await passThenMerge(top)).status).toBe("failed");
+  expect((await passThenMerge(bottom)).status).toBe("merged");
+  expect(repo.file("top.txt")).toBe("top");
+  expect(await writer.list("pulls")).toEqual([]);
+});
+
 test("roles and app permissions bind", async () => {
   const { reader, stranger, writer, agentBot } = await world.repo();
   const ruleset = { name: "mine", enforcement: "active" };

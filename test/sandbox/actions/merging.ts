@@ -19,14 +19,38 @@ export interface MergeOptions {
 }
 
 export function mergePull(hub: Hub, pull: Pull, caller: Caller, options: MergeOptions): string {
+  if (pull.stack) throw new ApiError(405, "Stacked pull requests must be merged with the asynchronous merge API.");
+  return merge(hub, pull, caller, options);
+}
+
+/** Merges a pull request and the open ones below it into the stack's base, if the rules allow every one. */
+export function mergeStack(hub: Hub, top: Pull, caller: Caller, options: MergeOptions): string {
+  const open = top.stack?.pulls.filter(({ state }) => state === "open") ?? [top];
+  const [below, next] = [open.slice(0, open.indexOf(top)), open[open.indexOf(top) + 1]];
+  const { merge_method } = options;
+  const base = top.stack?.base ?? top.base;
+  treeToMerge(top, caller, options);
+  for (const pull of below) treeToMerge(pull, caller, { merge_method });
+  for (const pull of below) merge(hub, Object.assign(pull, { base }), caller, { merge_method });
+  const sha = merge(hub, Object.assign(top, { base }), caller, options);
+  if (next) moveBase(hub, next, caller, base);
+  return sha;
+}
+
+/** Throws GitHub's refusal if it may not be merged. */
+function treeToMerge(pull: Pull, caller: Caller, options: MergeOptions): string {
   const { merge_method: method = "merge", sha = pull.head } = options;
-  const { repo } = pull;
   const tree = found(pull.state === "open" ? mergedTree(pull) : undefined, "Pull Request is not mergeable", 405);
   if (pull.draft) throw new ApiError(405, "Pull Request is still a draft");
   if (sha !== pull.head) throw new ApiError(409, "Head branch was modified. Review and try the merge again.");
-  const broken = violations(repo, caller, trialChange(pull), { pull, method });
+  const broken = violations(pull.repo, caller, trialChange(pull), { pull, method });
   if (broken.length > 0) throw new ApiError(405, violationMessage(broken));
+  return tree;
+}
 
+function merge(hub: Hub, pull: Pull, caller: Caller, options: MergeOptions): string {
+  const { repo } = pull;
+  const tree = treeToMerge(pull, caller, options);
   const base = baseTip(pull);
   const message = (title: string, body: string): string =>
     `${options.commit_title ?? title}\n\n${options.commit_message ?? body}`.trimEnd();
@@ -34,7 +58,7 @@ export function mergePull(hub: Hub, pull: Pull, caller: Caller, options: MergeOp
     merge: () => commitTree(hub, repo, caller.account, tree, [base, pull.head], message(mergeTitle(pull), pull.title)),
     squash: () => commitTree(hub, repo, pull.user, tree, [base], message(`${pull.title} (#${pull.number})`, "")),
     rebase: () => rebase(hub, pull, caller),
-  }[method]();
+  }[options.merge_method ?? "merge"]();
   land(hub, pull, caller, commit, "pr_merge");
   return commit;
 }
@@ -66,14 +90,18 @@ function deleteHead(hub: Hub, { repo, branch, base, head }: Pull, caller: Caller
   const change = changeOf(repo, branchRef(branch), NO_SHA);
   const inUse = openPulls(repo).some((other) => other.headRepo === repo && other.branch === branch);
   if (inUse || tipOf(repo, branch) !== head || refusalOf(repo, caller, change)) return;
-  for (const above of openPulls(repo).filter((other) => other.base === branch)) {
-    const changes = { base: { ref: { from: branch }, sha: { from: above.baseSha } } };
-    above.base = base;
-    above.baseSha = baseTip(above);
-    record(hub, above, caller.account, "automatic_base_change_succeeded");
-    announce(hub, above, caller.account, "edited", { changes });
-  }
+  for (const above of openPulls(repo)) if (above.base === branch) moveBase(hub, above, caller, base);
   applyRefs(hub, repo, caller, [change]);
+}
+
+/** GitHub's own retargeting, once the pull request below has merged. */
+function moveBase(hub: Hub, pull: Pull, { account }: Caller, base: string): void {
+  if (pull.base === base) return;
+  const changes = { base: { ref: { from: pull.base }, sha: { from: pull.baseSha } } };
+  pull.base = base;
+  pull.baseSha = baseTip(pull);
+  record(hub, pull, account, "automatic_base_change_succeeded");
+  announce(hub, pull, account, "edited", { changes });
 }
 
 function rebase(hub: Hub, pull: Pull, caller: Caller): string {

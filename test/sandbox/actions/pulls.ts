@@ -2,7 +2,7 @@ import { commitsBetween, mergeBase } from "../git/history.ts";
 import { tipOf } from "../git/names.ts";
 import { invalid, refused } from "../model/errors.ts";
 import type { Hub } from "../model/hub.ts";
-import { type Account, type Caller, openPulls, type Pull, type Repo } from "../model/types.ts";
+import { type Account, type Caller, openPulls, type Pull, type Repo, type Stack } from "../model/types.ts";
 import { announce, newIssue, record, setState } from "./issues.ts";
 import { dequeue } from "./queue.ts";
 
@@ -48,10 +48,14 @@ export function setDraft(hub: Hub, pull: Pull, by: Account, draft: boolean): voi
 }
 
 /** Bottom first. Each is then judged by the rules of the bottom one's base. */
-export function stackPulls(hub: Hub, repo: Repo, by: Account, pulls: Pull[]): void {
+export function stackPulls(hub: Hub, repo: Repo, by: Account, pulls: Pull[]): Stack {
+  if (pulls.slice(1).some(({ base }, below) => base !== pulls[below]?.branch)) {
+    throw refused("PullRequestStack", "Each pull request's base must be the head of the one below.");
+  }
   const stack = { id: hub.nextId(), number: ++repo.lastNumber, base: pulls[0]?.base ?? repo.defaultBranch, pulls };
   for (const pull of pulls) pull.stack = stack;
   for (const pull of pulls) announce(hub, pull, by, "stacked");
+  return stack;
 }
 
 function tipsOf({ repo, base, headRepo, branch }: Ends): { baseSha: string; head: string } {

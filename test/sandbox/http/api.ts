@@ -96,7 +96,7 @@ function dispatch(hub: Hub, router: Router, incoming: Incoming): Reply {
   } catch (error) {
     reply = errorReply(hub, error);
   }
-  const exchange = { byApp: caller.app === hub.app, method, template: route.template, query, request: body };
+  const exchange = { method, template: route.template, query, request: body };
   hub.traffic?.push(JSON.parse(JSON.stringify({ ...exchange, status: reply.status, reply: reply.body })));
   return reply;
 }

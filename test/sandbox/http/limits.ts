@@ -72,15 +72,17 @@ export class Limits {
   charge(caller: Caller, resource: Spend["resource"], cost: number): Record<string, string> {
     const window = this.window(caller, resource, HOUR);
     const limit = (this.enforced ?? GITHUB_LIMITS).perHour;
+    // Unless it is enforced, the budget never looks low enough for a client to slow down.
     if (!this.enforced && window.used >= limit / 2) window.used = 0;
     window.used = Math.min(window.used + cost, limit);
-    return {
-      "x-ratelimit-limit": String(limit),
-      "x-ratelimit-remaining": String(limit - window.used),
-      "x-ratelimit-used": String(window.used),
-      "x-ratelimit-reset": String(Math.ceil(window.endsAt / 1000)),
-      "x-ratelimit-resource": resource,
-    };
+    const usage = Object.entries({ ...this.usage(caller, resource), resource });
+    return Object.fromEntries(usage.map(([name, value]) => [`x-ratelimit-${name}`, String(value)]));
+  }
+
+  usage(caller: Caller, resource: Spend["resource"]) {
+    const { used, endsAt } = this.window(caller, resource, HOUR);
+    const limit = (this.enforced ?? GITHUB_LIMITS).perHour;
+    return { limit, remaining: limit - used, used, reset: Math.ceil(endsAt / 1000) };
   }
 
   private refuseUntil(time: number): never {

@@ -1,6 +1,5 @@
 /** One REST call and its reply. */
 export interface Exchange {
-  byApp: boolean;
   method: string;
   /** Such as `/repos/{owner}/{repo}/pulls`. */
   template: string;

@@ -140,7 +140,15 @@ export interface Pull extends Issue {
   draft: boolean;
   reviews: Review[];
   merged?: { by: Account; at: string; sha: string };
-  stack?: { id: number; number: number; base: string; pulls: Pull[] };
+  stack?: Stack;
+}
+
+export interface Stack {
+  id: number;
+  number: number;
+  base: string;
+  /** Bottom first. */
+  pulls: Pull[];
 }
 
 export interface Edit {

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { reposOf } from "../actions/installations.ts";
+import { reposOf, setSuspended } from "../actions/installations.ts";
 import type { Delivery } from "../app/webhooks.ts";
-import { type Call, created, cursorPage, input, page, Reply, type Router } from "../http/router.ts";
+import { type Call, created, cursorPage, input, NO_CONTENT, page, Reply, type Router } from "../http/router.ts";
 import { covers } from "../model/access.ts";
 import { ApiError, found } from "../model/errors.ts";
 import type { Hub } from "../model/hub.ts";
@@ -39,6 +39,18 @@ export function appRoutes(api: Router, hub: Hub): void {
     const token = hub.issueToken({ account: hub.app.bot, app: hub.app, installation, expiresAt });
     const { permissions, repository_selection } = shape(installation);
     return created({ token, expires_at: hub.timestamp(hub.now() + HOUR), permissions, repository_selection });
+  });
+
+  for (const method of ["PUT", "DELETE"]) {
+    asApp(`${method} /app/installations/{installation_id}/suspended`, (call) => {
+      setSuspended(hub, installationAt(call), hub.app.bot, method === "PUT");
+      return NO_CONTENT;
+    });
+  }
+
+  api.route("GET /rate_limit", ({ caller }) => {
+    const [core, graphql] = [hub.limits.usage(caller, "core"), hub.limits.usage(caller, "graphql")];
+    return { resources: { core, graphql, search: { ...core, limit: 30, remaining: 30, used: 0 } }, rate: core };
   });
 
   asApp("GET /app/hook/config", () => {

@@ -15,9 +15,11 @@ import { labelRoutes } from "./labels.ts";
 import { orgRoutes } from "./orgs.ts";
 import { pullRoutes } from "./pulls.ts";
 import { refRoutes } from "./refs.ts";
+import { releaseRoutes } from "./releases.ts";
 import { repoRoutes } from "./repos.ts";
 import { reviewRoutes } from "./reviews.ts";
 import { rulesetRoutes } from "./rulesets.ts";
+import { stackRoutes } from "./stacks.ts";
 import { statusRoutes } from "./statuses.ts";
 import { userRoutes } from "./user.ts";
 
@@ -33,6 +35,7 @@ export function restRoutes(api: Router, hub: Hub): void {
   issueRoutes(api, hub);
   labelRoutes(api, hub);
   pullRoutes(api, hub);
+  stackRoutes(api, hub);
   reviewRoutes(api, hub);
   checkRoutes(api, hub);
   statusRoutes(api, hub);
@@ -41,6 +44,7 @@ export function restRoutes(api: Router, hub: Hub): void {
   contentRoutes(api, hub);
   gitDataRoutes(api, hub);
   refRoutes(api, hub);
+  releaseRoutes(api, hub);
   environmentRoutes(api, hub);
   deploymentRoutes(api, hub);
 }

@@ -16,7 +16,7 @@ import { ApiError, found, invalid } from "../model/errors.ts";
 import type { Hub } from "../model/hub.ts";
 import { type Account, type Issue, isPull, sameName } from "../model/types.ts";
 import { optionalUser } from "../shapes/accounts.ts";
-import { eventShape, issueShape } from "../shapes/issues.ts";
+import { commentShape, eventShape, issueShape } from "../shapes/issues.ts";
 
 export const READ = "issues|pull_requests:read";
 export const POST = { app: "issues|pull_requests:write", role: "read" } as const;
@@ -107,6 +107,19 @@ export function issueRoutes(api: Router, hub: Hub): void {
   api.repo("GET /issues/{issue_number}/events", READ, (call) =>
     page(call, issueAt(call).events, (event) => eventShape(hub, call.repo, event)),
   );
+
+  api.repo("GET /issues/{issue_number}/timeline", READ, (call) => {
+    const { events, comments } = issueAt(call);
+    const posts = comments
+      .map((comment) => commentShape(hub, comment))
+      .map((post) => ({ ...post, event: "commented", actor: post.user }));
+    const items = [...events.map((event) => eventShape(hub, call.repo, event)), ...posts];
+    return page(
+      call,
+      items.sort((one, other) => one.id - other.id),
+      (item) => item,
+    );
+  });
 }
 
 /** GitHub silently drops these fields when the caller may not set them. */

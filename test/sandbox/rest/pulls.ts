@@ -28,7 +28,7 @@ const NEW = z.object({
   draft: z.boolean().optional(),
 });
 const EDIT = NEW.extend({ state: z.enum(["open", "closed"]) }).partial();
-const MERGE = z
+export const MERGE = z
   .object({
     merge_method: z.enum(["merge", "squash", "rebase"]),
     sha: z.string(),

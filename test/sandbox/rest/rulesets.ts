@@ -64,10 +64,19 @@ export function rulesetRoutes(api: Router, hub: Hub): void {
   });
 }
 
-function validate({ repo, caller }: RepoCall, { id, name, target, enforcement, bypass_actors, rules }: Ruleset): void {
+function validate(
+  { hub, repo, caller }: RepoCall,
+  { id, name, target, enforcement, bypass_actors, rules }: Ruleset,
+): void {
   const others = repo.rulesets.filter((other) => other.id !== id);
   const forBranches = rules.find(({ type }) => type === "pull_request" || type === "merge_queue");
+  // Dependabot is part of GitHub, and needs no installation.
+  const installed = hub.apps.filter((app) => app.slug === "dependabot" || hub.installationOn(repo.owner, app));
+  const strangeApp = bypass_actors.some(
+    (one) => one.actor_type === "Integration" && !installed.some((app) => app.id === one.actor_id),
+  );
   const problems = [
+    strangeApp && "Actor integration must be part of the ruleset source or owner organization",
     others.some((other) => other.name === name) && "Name must be unique",
     others.length >= MOST_RULESETS && "The ruleset limit has been reached",
     enforcement === "evaluate" &&

@@ -31,7 +31,7 @@ export function issueUrl(hub: Hub, issue: Issue): string {
 
 export function labelShape(hub: Hub, repo: Repo, label: Label) {
   const url = `${apiUrl(hub, repo)}/labels/${encodeURIComponent(label.name)}`;
-  return { ...label, node_id: nodeId("LA", label.id), url, default: false };
+  return { ...label, node_id: nodeId("LA", label.id), url, default: false, archived_at: null, archived_by: null };
 }
 
 export function milestoneShape(hub: Hub, repo: Repo, milestone: Milestone) {

@@ -185,6 +185,12 @@ export class Actor {
     return this.api("PUT", `pulls/${numberOf(pull)}/merge`, options);
   }
 
+  /** The only way to merge a stack. Gives `{ status, details }`. */
+  async mergeAsync(pull: Thread): Promise<Json> {
+    const path = `pulls/${numberOf(pull)}/merge-async`;
+    return this.ok("GET", `${path}/${(await this.ok("PUT", path)).details.uuid}`);
+  }
+
   async updateBranch(pull: TestPull): Promise<string> {
     await this.ok("PUT", `pulls/${pull.number}/update-branch`);
     pull.head = found(this.repo.tip(`refs/pull/${pull.number}/head`));
