@@ -5,7 +5,7 @@ import { expect, test } from "@jest/globals";
 import { record } from "../../src/store/ledger.ts";
 import { addRequest } from "../../src/store/requests.ts";
 import { asAdmin, freshDatabase, POSTGRES_URL } from "../store/postgres.ts";
-import { until } from "../store/stores.ts";
+import { until } from "../until.ts";
 import { CREDENTIALS, useServers } from "./server.ts";
 
 const servers = useServers();

@@ -4,7 +4,8 @@ import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import { createRequire } from "node:module";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { until, useStores } from "../store/stores.ts";
+import { useStores } from "../store/stores.ts";
+import { until } from "../until.ts";
 
 const MAIN = fileURLToPath(new URL("../../src/cli/main.ts", import.meta.url));
 const TSCONFIG = fileURLToPath(new URL("../../tsconfig.json", import.meta.url));
@@ -40,6 +41,12 @@ export function useServers() {
     return { port, url: `http://127.0.0.1:${port}`, close };
   }
 
+  async function freePort() {
+    const { port, close } = await listen();
+    close();
+    return port;
+  }
+
   function run(args: string[], env: object, cwd = stores.folder()) {
     const child = spawn(process.execPath, ["--import", TSX, MAIN, ...args], {
       cwd,
@@ -53,21 +60,19 @@ export function useServers() {
       return ended;
     };
     stores.atEnd(() => stop("SIGKILL"));
-    return { cwd, ended, stop, output: () => output };
+    return { cwd, ended, stop, output: () => output, hasEnded: () => child.exitCode !== null };
   }
 
   /** By default, GitHub is down. */
-  async function serve(env: object, options: { cwd?: string; github?: RequestListener } = {}) {
+  async function serve(env: object, options: { cwd?: string; port?: number; github?: RequestListener } = {}) {
     const github = await listen(options.github ?? ((_, response) => response.writeHead(503).end()));
-    const { port, url, close } = await listen();
-    close();
+    const port = options.port ?? (await freePort());
+    const url = `http://127.0.0.1:${port}`;
     const place = { HOST: "127.0.0.1", PORT: port, KOTHARO_URL: url, KOTHARO_API_URL: github.url, LOG_FORMAT: "json" };
     const server = run(["serve"], { ...place, ...env }, options.cwd);
     const get = (path: string, init?: RequestInit) => fetch(new URL(path, url), { redirect: "manual", ...init });
-    await Promise.race([
-      until(() => server.output().includes(url)),
-      server.ended.then(({ output }) => Promise.reject(new Error(output))),
-    ]);
+    await until(() => server.output().includes(url) || server.hasEnded());
+    if (server.hasEnded()) throw new Error((await server.ended).output);
 
     async function deliver({ body = NEW_REPO, secret = "the-secret", ...rest } = {}) {
       const headers = {

@@ -5,8 +5,9 @@ import { backUp, moveToPostgres, restore } from "../../src/store/backup.ts";
 import { record } from "../../src/store/ledger.ts";
 import { slot } from "../../src/store/memory.ts";
 import type { Store } from "../../src/store/store.ts";
+import { until } from "../until.ts";
 import { POSTGRES_URL } from "./postgres.ts";
-import { background, KINDS, live, until, useStores } from "./stores.ts";
+import { background, KINDS, live, useStores } from "./stores.ts";
 
 const stores = useStores();
 const JOBS = [live("a", 2 ** 33), background("b")];

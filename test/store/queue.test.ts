@@ -3,7 +3,8 @@ import { describe, expect, test } from "@jest/globals";
 import { Damper } from "../../src/store/queue/damper.ts";
 import { backOffMs } from "../../src/store/queue/worker.ts";
 import { type Job, RetryLater } from "../../src/store/store.ts";
-import { background, KINDS, live, until, useStores } from "./stores.ts";
+import { until } from "../until.ts";
+import { background, KINDS, live, useStores } from "./stores.ts";
 
 const stores = useStores();
 const HOUR = 3_600_000;

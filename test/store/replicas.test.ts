@@ -4,8 +4,9 @@ import { sql } from "kysely";
 import { addInput, markHandled, pendingInputs } from "../../src/store/inputs.ts";
 import { slot } from "../../src/store/memory.ts";
 import { openEngine } from "../../src/store/open.ts";
+import { until } from "../until.ts";
 import { POSTGRES_URL } from "./postgres.ts";
-import { live, until, useStores } from "./stores.ts";
+import { live, useStores } from "./stores.ts";
 
 const stores = useStores();
 

@@ -1,7 +1,6 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach } from "@jest/globals";
 import { type Location, openStore } from "../../src/store/open.ts";
 import type { Mark, Store } from "../../src/store/store.ts";
@@ -57,9 +56,3 @@ export const background = (subject: string, installationId = 1): Mark => ({
   installationId,
   priority: "background",
 });
-
-export async function until(condition: () => unknown) {
-  for (const deadline = Date.now() + 60_000; !(await condition()); await sleep(5)) {
-    if (Date.now() > deadline) throw new Error(`Never came true: ${condition}`);
-  }
-}

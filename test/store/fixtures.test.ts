@@ -1,0 +1,66 @@
+import { copyFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "@jest/globals";
+import { sql } from "kysely";
+import Database from "libsql";
+import { answersOf } from "../../src/store/answers.ts";
+import { restore } from "../../src/store/backup.ts";
+import { pendingInputs } from "../../src/store/inputs.ts";
+import { findRepo } from "../../src/store/repos.ts";
+import { revisionsOf, toRequest } from "../../src/store/requests.ts";
+import type { Store } from "../../src/store/store.ts";
+import { renderCard } from "../../src/views/card.ts";
+import { until } from "../until.ts";
+import { KINDS, useStores } from "./stores.ts";
+
+const FOLDER = "test/store/fixtures";
+const stores = useStores();
+
+describe.each(readdirSync(FOLDER).filter((name) => name.endsWith(".db")))("the database %s", (name) => {
+  function copy() {
+    const file = join(stores.folder(), "kotharo.db");
+    copyFileSync(join(FOLDER, name), file);
+    return file;
+  }
+
+  async function expectWhole(store: Store) {
+    const { db } = store;
+    const original = new Database(copy());
+    const kept = ["deliveries", "inputs", "installations", "repos", "memory", "requests", "revisions", "answers"];
+    for (const table of [...kept, "ledger", "sessions", "passkeys"]) {
+      const { rows } = await sql`select * from ${sql.id(table)}`.execute(db);
+      expect([table, rows.length]).toEqual([table, original.prepare(`select * from ${table}`).all().length]);
+      expect([table, rows.length]).not.toEqual([table, 0]);
+    }
+
+    const requests = (await db.selectFrom("requests").selectAll().execute()).map(toRequest);
+    expect(new Set(requests.map(({ gate }) => gate)).size).toBe(4);
+    const said = new Set();
+    for (const { id, repoId, view, content } of requests) {
+      expect(await findRepo(db, repoId)).toMatchObject({ owner: "acme", name: "shop" });
+      expect(renderCard(view)).toContain(id);
+      expect((await revisionsOf(db, id)).map((revision) => revision.content)).toContain(content);
+      for (const { by, says } of await answersOf(db, id)) said.add(`${by.login} ${says}`);
+    }
+    expect([...said]).toEqual(expect.arrayContaining(["admin yes", "writer yes", "writer no"]));
+
+    const inputs: unknown[] = [];
+    await store.startWork(async ({ subject }) => void inputs.push(...(await pendingInputs(db, subject))));
+    await until(store.isIdle);
+    expect(JSON.stringify(inputs)).toContain("status");
+  }
+
+  test("opens in place, whole, with the tables and indexes of a new one", async () => {
+    const [old, fresh] = [await stores.open({ kind: "sqlite", file: copy() }), await stores.open("sqlite")];
+    const schemaOf = async ({ db }: Store) => (await sql`select sql from sqlite_master order by name`.execute(db)).rows;
+    // If this fails, a released migration was edited. Add a new one instead.
+    expect(await schemaOf(old)).toEqual(await schemaOf(fresh));
+    await expectWhole(old);
+  });
+
+  test.each(KINDS)("restores to %s, whole", async (kind) => {
+    const location = await stores.location(kind);
+    await restore(join(FOLDER, name), location);
+    await expectWhole(await stores.open(location));
+  });
+});
