@@ -57,6 +57,11 @@ export function backupsOf(repoId: number): Shelf<Backup> {
   return shelf(`backups:${repoId}`);
 }
 
+/** The ids of those who had the app push to a branch. GitHub names only the app. */
+export function rewritersOf(repoId: number, ref: string): Slot<number[]> {
+  return repoSlot(repoId, `rewriters:${ref}`);
+}
+
 export function surveyOf(repoId: number): Slot<Survey> {
   return repoSlot(repoId, "refs");
 }

@@ -5,6 +5,7 @@ import { ofRepo, type Subject } from "../../jobs/subjects.ts";
 import type { Repo } from "../../store/repos.ts";
 import { openRequests, type Request } from "../../store/requests.ts";
 import type { Db } from "../../store/store.ts";
+import type { Range, ThreadRisk } from "../deployments/facts.ts";
 import type { Findings } from "../findings.ts";
 
 export const DAY_MS = 24 * 60 * 60 * 1000;
@@ -24,6 +25,8 @@ export interface RefFacts {
   loss?: Loss;
   /** For a long-lived branch, with the digest of the policy that they were read under. */
   findings?: Findings & { policy: string };
+  /** For a long-lived branch: the pull requests that it would bring, and every risk gate seen on them so far. */
+  brings?: { range: Range; risks: ThreadRisk[] };
 }
 
 export interface Staged {
@@ -46,6 +49,11 @@ export interface Loss {
 }
 
 export type RefRequest = Request<RefFacts>;
+
+/** The ids of everyone who asked for the change or pushed towards it. */
+export function askers({ requester, staged }: RefFacts): number[] {
+  return [...new Set([...(requester ? [requester.id] : []), ...(staged?.earlierPushers ?? [])])];
+}
 
 export function isExpired(request: RefRequest, now: number): boolean {
   return now >= request.createdAt + REQUEST_DAYS * DAY_MS;

@@ -1,18 +1,22 @@
 import { isOpen } from "../../approval/request.ts";
 import { listMoves, type Move } from "../../github/activity.ts";
-import type { RefSwap } from "../../github/refs.ts";
+import { NO_SHA, type RefSwap } from "../../github/refs.ts";
 import type { RepoContext } from "../../jobs/context.ts";
-import { ownSwapsOf } from "../../store/ref-memory.ts";
+import { ownSwapsOf, rewritersOf } from "../../store/ref-memory.ts";
 import { findRequest } from "../../store/requests.ts";
-import type { RefRequest } from "./facts.ts";
+import { askers, type RefRequest } from "./facts.ts";
+import { isTag } from "./names.ts";
 
 export function isSameSwap(one: RefSwap, other: RefSwap): boolean {
   return one.ref === other.ref && one.from === other.from && one.to === other.to;
 }
 
-/** Notes that the app is about to make a request's change. The first such note stands. */
+/** Notes that the app is about to make a request's change, and for whom. The first such note stands. */
 export async function intendSwap({ api, repo, store }: RepoContext, { id, facts }: RefRequest): Promise<void> {
   await ownSwapsOf(repo.id).addAll(store.db, [[id, { ...facts.swap, at: api.now() }]]);
+  if (facts.swap.to === NO_SHA || isTag(facts.swap.ref)) return;
+  const rewriters = rewritersOf(repo.id, facts.swap.ref);
+  await rewriters.set(store.db, [...new Set([...((await rewriters.get(store.db)) ?? []), ...askers(facts)])]);
 }
 
 /** Whether an earlier run made a request's change, even if it never learnt so. The ref may have moved on, or back. */

@@ -1,16 +1,18 @@
-import type { Involved } from "../../approval/request.ts";
 import { READING_TIME_MS } from "../../approval/target.ts";
 import { isBranchInUse } from "../../github/pulls.ts";
 import { type CommitRange, commitsOnlyIn } from "../../github/ref-history.ts";
 import { NO_SHA, readObject, readRef } from "../../github/refs.ts";
+import { pullsOfCommits, readShipped } from "../../github/shipped.ts";
 import type { ThreadJob } from "../../jobs/thread/job.ts";
 import { threadRequests } from "../../store/requests.ts";
 import { describeRequest, itemsOf } from "../../views/ref-request.ts";
 import { problemLine } from "../../views/settings.ts";
 import { bullets, code, paragraphs } from "../../views/text.ts";
+import type { Range } from "../deployments/facts.ts";
+import { findRisks, openRiskItems } from "../deployments/open-risks.ts";
 import { readFindings } from "../findings.ts";
 import type { Reading } from "../gate.ts";
-import { type Loss, type RefFacts, type RefRequest, requestsOn } from "./facts.ts";
+import { askers, type Loss, type RefFacts, type RefRequest, requestsOn } from "./facts.ts";
 import { branchRef, classOf, isTag, shortName } from "./names.ts";
 
 const NOTHING: CommitRange = { total: 0, commits: [], unrelated: false };
@@ -21,7 +23,9 @@ export async function readRequest(job: ThreadJob, request: RefRequest): Promise<
   const refClass = classOf(job, swap.ref);
   const loss = request.facts.loss ?? (await readLoss(job, request.facts));
   const lands = refClass === "long-lived" && swap.to !== NO_SHA;
-  const facts = { ...request.facts, loss, findings: lands ? await findingsOf(job, request.facts) : undefined };
+  const arrival = lands ? await readArrival(job, request.facts) : { findings: undefined, brings: undefined };
+  const facts = { ...request.facts, loss, ...arrival };
+  const riskGates = await openRiskItems(job, request.thread, facts.brings?.risks ?? []);
 
   const [action, ...others] = itemsOf(facts, loss, job.repo.defaultBranch);
   const role = refClass === "short-lived" ? undefined : "maintain";
@@ -33,8 +37,8 @@ export async function readRequest(job: ThreadJob, request: RefRequest): Promise<
       content: `${swap.ref} ${swap.from} ${swap.to}`,
       handle: request.id,
       earlierHandles: await predecessors(job, request),
-      items: [{ ...action, role }, ...others],
-      involved: involvedIn(facts),
+      items: [{ ...action, role }, ...others, ...riskGates],
+      involved: askers(facts).map((id) => ({ id, as: "requester" })),
       blocker: whyImpossible(job, facts) ?? (await standingDenial(job, request)),
     },
   };
@@ -48,11 +52,6 @@ async function predecessors({ store, repo }: ThreadJob, request: RefRequest): Pr
     .filter((other) => other.createdAt <= createdAt && other.changedAt >= createdAt - READING_TIME_MS)
     .map(({ id }) => id);
   return facts.staged?.replaces ? [facts.staged.replaces, ...justEnded] : justEnded;
-}
-
-function involvedIn({ requester, staged }: RefFacts): Involved[] {
-  const ids = [...(requester ? [requester.id] : []), ...(staged?.earlierPushers ?? [])];
-  return ids.map((id) => ({ id, as: "requester" }));
 }
 
 async function readLoss({ api, repo }: ThreadJob, { swap }: RefFacts): Promise<Loss> {
@@ -69,12 +68,24 @@ async function readLoss({ api, repo }: ThreadJob, { swap }: RefFacts): Promise<L
   };
 }
 
-/** A branch that is made again is measured from the default branch. */
-async function findingsOf(job: ThreadJob, { swap, findings }: RefFacts): Promise<RefFacts["findings"]> {
+/** What a merge would be asked about, for a change that puts commits on a long-lived branch without one. */
+async function readArrival(job: ThreadJob, facts: RefFacts): Promise<Pick<RefFacts, "findings" | "brings">> {
   const { api, repo, policy } = job;
-  if (findings?.policy === policy.digest) return findings;
-  const base = swap.from === NO_SHA ? await readRef(api, repo, branchRef(repo.defaultBranch)) : swap.from;
-  return { ...(await readFindings(job, base ?? swap.to, swap.to)), policy: policy.digest };
+  const { from, to } = facts.swap;
+  const base = from === NO_SHA ? ((await readRef(api, repo, branchRef(repo.defaultBranch))) ?? to) : from;
+  const findings =
+    facts.findings?.policy === policy.digest
+      ? facts.findings
+      : { ...(await readFindings(job, base, to)), policy: policy.digest };
+  const range = facts.brings?.range ?? (await readRangeBetween(job, base, to));
+  return { findings, brings: { range, risks: await findRisks(job, {}, range, facts.brings?.risks) } };
+}
+
+async function readRangeBetween({ api, repo }: ThreadJob, base: string, head: string): Promise<Range> {
+  const shipped = await readShipped(api, repo, base, head);
+  const shas = shipped.commits.map(({ sha }) => sha);
+  const { pulls, cutOff } = await pullsOfCommits(api, repo, shas);
+  return { ...shipped, base, pulls, cutOff: shipped.cutOff || cutOff };
 }
 
 function whyImpossible(job: ThreadJob, { kind, swap, staged, requester, findings }: RefFacts): string | undefined {

@@ -10,7 +10,7 @@ import { addRequest, findRequest } from "../../store/requests.ts";
 import { endings } from "../../views/ref-endings.ts";
 import { code, oneLine } from "../../views/text.ts";
 import type { Ending } from "../../views/view.ts";
-import type { RefFacts, RefRequest } from "./facts.ts";
+import { askers, type RefFacts, type RefRequest } from "./facts.ts";
 import { branchRef, classOf, STAGING_PREFIX, shortName } from "./names.ts";
 
 /** The id of the request that the latest push to a staging branch made. */
@@ -38,13 +38,12 @@ export function askForPush(job: PolicyContext, move: Move, key: string): Promise
 
     const thread = await threadFor(job, branch, move.ref);
     if (!thread) return;
-    const pushers = [...(earlier?.facts.staged?.earlierPushers ?? []), earlier?.facts.requester?.id];
     const facts: RefFacts = {
       kind: "force-push",
       swap: { ref, from: (await readRef(api, repo, ref)) ?? NO_SHA, to: move.to },
       requester: move.by,
       backup: true,
-      staged: { ref: move.ref, replaces: earlier?.id, earlierPushers: [...new Set(pushers.flatMap((id) => id ?? []))] },
+      staged: { ref: move.ref, replaces: earlier?.id, earlierPushers: earlier ? askers(earlier.facts) : [] },
     };
     await store.transaction(async (session) => {
       const draft = { repoId: repo.id, thread, gate: "ref", key, sha: move.to, facts, createdAt: api.now() } as const;

@@ -3,7 +3,7 @@ import { eachApart, type PolicyContext, type RepoContext } from "../../jobs/cont
 import { readPolicy, rememberedPolicy } from "../../jobs/policy.ts";
 import { dirty, type PushInput } from "../../jobs/subjects.ts";
 import { markHandled, type StoredInput } from "../../store/inputs.ts";
-import { type Survey, surveyOf, type Tip, tipsOf } from "../../store/ref-memory.ts";
+import { rewritersOf, type Survey, surveyOf, type Tip, tipsOf } from "../../store/ref-memory.ts";
 import { openRequests } from "../../store/requests.ts";
 import { expireBackups } from "./backups.ts";
 import { DAY_MS, isExpired, type RefFacts, threadsOf } from "./facts.ts";
@@ -68,8 +68,12 @@ async function sweepRefs(job: PolicyContext, survey: Survey): Promise<void> {
 
 async function pruneTip({ repo, store }: RepoContext, ref: string, { sha, at, heard, found }: Tip): Promise<void> {
   const kept = tipsOf(repo.id).slot(ref);
-  if (sha === NO_SHA) await kept.clear(store.db);
-  else if (heard || found) await kept.set(store.db, { sha, at });
+  if (sha === NO_SHA) {
+    await rewritersOf(repo.id, ref).clear(store.db);
+    await kept.clear(store.db);
+  } else if (heard || found) {
+    await kept.set(store.db, { sha, at });
+  }
 }
 
 async function expire(job: RepoContext): Promise<void> {
