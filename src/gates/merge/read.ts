@@ -9,12 +9,14 @@ import { STOPS } from "../../policy/actions.ts";
 import { patternsOf } from "../../policy/match.ts";
 import { setTickets } from "../../store/closers.ts";
 import { PROPOSAL_PREFIX, proposer } from "../../store/proposers.ts";
+import { rewritersOf } from "../../store/ref-memory.ts";
 import { fullName } from "../../store/repos.ts";
 import type { Request } from "../../store/requests.ts";
 import { brokenSettings, describeMerge, mergeEnding, mergeItem, stopItem } from "../../views/merge.ts";
 import { code } from "../../views/text.ts";
 import type { Ending } from "../../views/view.ts";
 import type { Reading } from "../gate.ts";
+import { branchRef } from "../refs/names.ts";
 import { addRisks, riskItem, risksOfPull } from "../risks.ts";
 import { measure } from "./change.ts";
 import { contentText } from "./content.ts";
@@ -92,8 +94,11 @@ async function pushersOf(
     reviewed || items.some((item) => rulesOf(item, job.policy, fullName(job.repo)).some(({ self }) => !self));
   const logged = matters && before.pushersUpTo !== pull.head ? await listPushers(job.api, job.repo, pull) : [];
   const told = inputsOf(job, "pull").flatMap(({ pusher }) => pusher ?? []);
+  // GitHub names the app as the pusher of a force-push that it made for someone.
+  const rewriters =
+    pull.fork === undefined ? await rewritersOf(job.repo.id, branchRef(pull.branch)).get(job.store.db) : [];
   return {
-    pushers: [...new Set([...before.pushers, ...told, ...logged])],
+    pushers: [...new Set([...before.pushers, ...told, ...logged, ...(rewriters ?? [])])],
     pushersUpTo: matters ? pull.head : before.pushersUpTo,
   };
 }
