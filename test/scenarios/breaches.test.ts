@@ -156,3 +156,28 @@ test("plain pushes to a short-lived branch, and new tags, cost no call", async (
   await annotatedTag(repo, "v2.0");
   expect(await world.calls()).toEqual([]);
 });
+
+test("renaming the default branch is no breach", async () => {
+  const repo = await freeRepo();
+  await repo.admin.ok("POST", "branches/main/rename", { new_name: "master" });
+  expect(await events(repo, "breach")).toEqual([]);
+});
+
+test("a standing issue that was deleted is replaced at the next breach", async () => {
+  const repo = await freeRepo();
+  await repo.writer.push("main", { "direct.txt": "once" });
+  const { node_id } = await breachIssue(repo);
+  await repo.admin.graphql("mutation($id: ID!) { deleteIssue(input: { issueId: $id }) { clientMutationId } }", {
+    id: node_id,
+  });
+  await repo.writer2.push("main", { "direct.txt": "twice" });
+  expect(await breachReports(repo)).toEqual([expect.stringContaining("**writer2**")]);
+});
+
+test("with issues switched off and no pull request, a breach still reaches the ledger", async () => {
+  const repo = await freeRepo();
+  await repo.admin.ok("PATCH", `/repos/${repo.fullName}`, { has_issues: false });
+  await repo.writer.push("main", { "direct.txt": "pushed" });
+  expect(await events(repo, "breach")).toMatchObject([{ actor: "writer", thread: null }]);
+  expect((await events(repo, "protection")).at(-1).detail).toContain("nowhere to ask or report");
+});

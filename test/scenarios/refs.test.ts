@@ -225,3 +225,24 @@ test("where another ruleset stops the app too, the card says so", async () => {
   expect(await repo.tip("topic")).toBe(old);
   expect(await repo.refs("refs/kotharo/")).toEqual({});
 });
+
+test("a force-push to main does not get round a pull request's risk gate", async () => {
+  const repo = await world.repo();
+  const pr = await repo.agentBot.openPull({ labels: ["risk:billing"] });
+  const request = await ask(repo, `force-push main ${pr.head}`);
+  await request.approve(repo.admin);
+  expect(await repo.tip("main")).not.toBe(pr.head);
+  await repo.admin.comment(request.thread, `/kotharo approve ${request.id} risk:billing`);
+  expect(await repo.tip("main")).toBe(pr.head);
+});
+
+test("under self = false, whoever had the app push to a pull request cannot approve its merge", async () => {
+  const repo = await world.repo({ files: { [SETTINGS]: '[[github.approval]]\nfor = ["merge"]\nself = false\n' } });
+  const pr = await repo.agentBot.openPull({ branch: "topic" });
+  const { sha } = await repo.writer.push("mine", { "mine.txt": "my own work" });
+  await (await ask(repo, `force-push topic ${sha}`)).approve(repo.writer);
+  await repo.writer.comment(pr, `/kotharo approve ${sha}`);
+  expect((await repo.check(sha)).conclusion).toBe("action_required");
+  await repo.writer2.comment(pr, `/kotharo approve ${sha}`);
+  expect((await repo.check(sha)).conclusion).toBe("success");
+});
