@@ -1,3 +1,4 @@
+import { until } from "../until.ts";
 import { useWorld } from "./harness/jest.ts";
 import { ask, events, lastComment, requestIn, rewrite, sweep } from "./ref-stories.ts";
 
@@ -5,10 +6,6 @@ const world = useWorld();
 const DAY = 24 * 60 * 60;
 const SWAP = { method: "POST", path: "graphql", body: "updateRefs" };
 const BACKUP = { method: "POST", path: "git/refs$" };
-
-async function until(happened) {
-  while (!(await happened())) await new Promise((resolve) => setTimeout(resolve, 20));
-}
 
 test.each([
   ["before the backup is made", { ...BACKUP }],
