@@ -11,7 +11,8 @@ export const STEPS = { ...pulls, ...answers, askForRef, moveRef, pushToStaging, 
 type Weights = Partial<Record<keyof typeof STEPS, number>>;
 
 const COMMON: Weights = {
-  approve: 12,
+  approve: 7,
+  approveProperly: 8,
   deny: 2,
   revoke: 3,
   alterAnswer: 3,
@@ -20,10 +21,10 @@ const COMMON: Weights = {
   changeAccess: 1,
 };
 const MERGES: Weights = {
-  ...{ openPull: 3, pushToPull: 5, updateBranch: 1, retarget: 2, closeOrReopen: 1, merge: 5 },
+  ...{ openPull: 3, pushToPull: 5, updateBranch: 1, retarget: 2, closeOrReopen: 1, merge: 6 },
   ...{ review: 4, dismiss: 1, press: 4, alterCard: 1 },
 };
-const REFS: Weights = { askForRef: 4, pushToStaging: 3, moveRef: 4, skipAsking: 1 };
+const REFS: Weights = { askForRef: 5, pushToStaging: 3, moveRef: 3, skipAsking: 1 };
 const DEPLOYS: Weights = { deploy: 6, deployAgain: 4 };
 
 /** Most histories keep to one gate, so that their steps bear on each other. */
@@ -53,7 +54,7 @@ export function planHistory(seed: number): History {
   const theme = THEMES[dice.weighted({ merges: 5, refs: 2, deploys: 2, everything: 2 })];
   const plan = (name): PlannedStep => ({ name, seed: dice.below(), patienceMs: dice.pick([0, 0, 100, 1500]) });
   const round = () =>
-    Array.from({ length: 2 + dice.below(5) }, () => plan(dice.weighted({ ...COMMON, ...theme.weights })));
+    Array.from({ length: 3 + dice.below(5) }, () => plan(dice.weighted({ ...COMMON, ...theme.weights })));
   const settings = dice.weighted(SETTINGS_WEIGHTS);
   const [first, ...rest] = Array.from({ length: ROUNDS }, round);
   return { seed, settings, rounds: [[...theme.first.map(plan), ...first.slice(0, 2)], ...rest] };

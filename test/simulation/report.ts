@@ -1,5 +1,5 @@
 import type { Outcome } from "./batch.ts";
-import { cardsOf, repliesOf } from "./model/cards.ts";
+import { cardsOf, isBreach, repliesOf } from "./model/cards.ts";
 import { APP, isHeld, type Moment, pullAt, short } from "./model/moment.ts";
 import { HistoryRecord } from "./model/record.ts";
 import { BATCH } from "./weather.ts";
@@ -30,8 +30,13 @@ function* writesOf(before: Moment, now: Moment): Generator<string> {
     if (cardsOf(before).some((card) => card.comment === comment && card.label === label)) continue;
     yield `shows "${label}" in #${thread} for ${id} (${Object.values(about).join(" ").trim()})`;
   }
-  for (const { id, thread, body } of repliesOf(now)) {
-    if (!before.comments.some((comment) => comment.id === id)) yield `replies in #${thread}: ${body.split("\n")[1]}`;
+  for (const reply of repliesOf(now)) {
+    const { id, thread, body } = reply;
+    if (!before.comments.some((comment) => comment.id === id))
+      yield `replies in #${thread}: ${body
+        .split("\n")
+        .slice(1, isBreach(reply) ? 4 : 2)
+        .join(" ")}`;
   }
   for (const { ref, from, to, by } of now.moves)
     if (by === APP) yield `moves ${ref} from ${short(from)} to ${short(to)}`;

@@ -23,6 +23,10 @@ export function repliesOf({ comments }: Moment): Comment[] {
   return comments.filter(({ by, body }) => by === APP && body.startsWith("<!-- kotharo:reply "));
 }
 
+export function isBreach({ body }: Comment): boolean {
+  return body.includes(" Breach: ");
+}
+
 function readCard({ id: comment, thread, body }: Comment): Card | undefined {
   const [, id, label, title] = /^<!-- kotharo:card (\w+) -->\n### \S+ (.+?): (.+)/.exec(body) ?? [];
   if (!id) return undefined;

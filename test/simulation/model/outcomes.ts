@@ -1,6 +1,6 @@
 import { isIntact } from "./answers.ts";
-import { type Card, cardsOf, OPEN_LABELS, repliesOf } from "./cards.ts";
-import { APP, checkNameOf, checkOf, isBot, isHeld, mayWrite, STAGING, sharers, short } from "./moment.ts";
+import { type Card, cardsOf, isBreach, OPEN_LABELS, repliesOf } from "./cards.ts";
+import { APP, checkNameOf, checkOf, isBot, isHeld, mayWrite, pullAt, STAGING, sharers, short } from "./moment.ts";
 import type { HistoryRecord } from "./record.ts";
 
 const LABELS = { waiting: "Waiting for a yes", approved: "Approved", denied: "Denied" };
@@ -13,6 +13,7 @@ export function* wrongStates(record: HistoryRecord, now: number): Generator<stri
   yield* wrongRefs(record, now);
   yield* wrongDeployments(record, now);
   yield* missingReplies(record, now);
+  yield* wrongBreaches(record, now);
 }
 
 function* wrongMerges(record: HistoryRecord, now: number): Generator<string> {
@@ -139,6 +140,22 @@ function* missingReplies(record: HistoryRecord, now: number): Generator<string> 
     const hasMoved = record.span(since, now).some(({ moves }) => moves.some((move) => move.ref === ref));
     if (!hasReply && !hasCard && !hasMoved) yield `"${comment.body}" got neither a card nor a reply`;
   }
+}
+
+/** The admin's pushes are breaches. So may a merge be, if it won a race with the end of its yes. */
+function* wrongBreaches(record: HistoryRecord, now: number): Generator<string> {
+  const pushes = record.span(0, now).flatMap(({ moves }) => moves.filter(({ by }) => by === "admin"));
+  const races = record.indexes(1, now).flatMap((at) =>
+    record.moments[at - 1].pulls.filter((pull) => {
+      if (!isHeld(pull) || pullAt(record.moments[at], pull.number)?.state !== "merged") return false;
+      const states = record.states(pull.number, at - 1);
+      return !states.includes("approved") || states.includes("denied");
+    }),
+  );
+  const { length } = repliesOf(record.moments[now]).filter(isBreach);
+  if (length > pushes.length + races.length)
+    yield `${length} breaches are reported, and at most ${pushes.length + races.length} happened`;
+  if (length === 0 && pushes.length > 0) yield "the admin's push to main is not reported";
 }
 
 function says(card?: Card): string {

@@ -1,6 +1,6 @@
 import { commandsOf } from "./answers.ts";
-import { cardsOf, repliesOf } from "./cards.ts";
-import { APP, mayWrite } from "./moment.ts";
+import { cardsOf, isBreach, repliesOf } from "./cards.ts";
+import { APP, isBot, mayWrite } from "./moment.ts";
 import { approvedCards } from "./passes.ts";
 import type { HistoryRecord } from "./record.ts";
 
@@ -20,22 +20,27 @@ export function* repeats(record: HistoryRecord, now: number): Generator<string> 
   for (const reply of doubled(marked)) yield `a reply was posted twice in ${reply}`;
   const said = [...commandsOf(record), ...record.answers.filter(({ via }) => via !== "comment")];
   for (const thread of new Set(replies.map(({ thread }) => thread))) {
-    const [answered, asked] = [replies, said].map((all) => all.filter((one) => one.thread === thread).length);
+    const [answered, asked] = [replies.filter((reply) => !isBreach(reply)), said].map(
+      (all) => all.filter((one) => one.thread === thread).length,
+    );
     if (answered > asked) yield `#${thread} has ${answered} replies to ${asked} things said`;
   }
 
   const logged = moment.handoff.map((line) => /deployment \d+/.exec(line)?.[0] ?? line);
   for (const name of doubled(logged)) yield `the handoff log has two lines for ${name}`;
 
-  const others = moment.comments.filter(({ by, body }) => by === APP && /^<!-- kotharo:(?!card|reply)/.test(body));
-  for (const marker of doubled(others.map(({ body }) => body.split("\n")[0]))) yield `${marker} was posted twice`;
+  const breaches = replies.filter(isBreach).map(({ body }) => body.split("\n")[3]);
+  for (const text of doubled(breaches)) yield `a breach was reported twice: ${text}`;
 
   for (const { about } of record.cards.filter(({ since }) => since === now)) {
     if (about.kind !== "ref") continue;
     const isSame = ({ ref, to }: { ref: string; to: string }) => ref === about.ref && to.slice(0, 12) === about.to;
     const made = record.cards.filter((card) => card.since <= now && card.about.kind === "ref" && isSame(card.about));
     const asks = record.asks.filter(
-      (ask) => isSame(ask) && ask.since < now && record.span(ask.since, now).some((one) => mayWrite(one, ask.by)),
+      (ask) =>
+        isSame(ask) &&
+        ask.since < now &&
+        (isBot(ask.by) || record.span(ask.since, now).some((one) => mayWrite(one, ask.by))),
     );
     if (made.length > asks.length) yield `${made.length} requests on ${about.ref} came of ${asks.length} by writers`;
   }

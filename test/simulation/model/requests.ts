@@ -112,11 +112,15 @@ export function cardRequest(time: Timeline, card: Shown, asks: Ask[], answers: A
       rivals.some((other) => (answer.handle ? answer.handle === other.id : answer.thread === other.thread)),
   );
 
+  // A denial survives pushes, so one for the push that this request replaced may land here.
+  const namesEarlier = ({ handle }: Answer) =>
+    rivals.some((other) => other.id === handle && other.thread === thread && other.since <= card.since);
+
   return {
     thread,
     needsMaintainer: about.kind === "ref" && (about.ref.startsWith("refs/tags/") || isLongLived(about.ref)),
     isMeant: (answer) => ({
-      may: isNamed(answer) || (isBare(answer) && card.since <= time.nextSync(answer.since)),
+      may: isNamed(answer) || ((isBare(answer) || namesEarlier(answer)) && card.since <= time.nextSync(answer.since)),
       sure: isNamed(answer) || (isBare(answer) && card.since < answer.since),
     }),
     isCovered: (yes) => ({

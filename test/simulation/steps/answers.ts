@@ -39,6 +39,13 @@ export const approve: Step = async (stage, dice) => {
   return stage.say(actor, target.thread, `/kotharo approve${handle[dice.weighted({ current: 6, any: 1, bare: 2 })]}`);
 };
 
+/** The yes that the card asks for, so that enough gets through for the faults to bite on. */
+export const approveProperly: Step = async (stage, dice) => {
+  const target = dice.pick(targets(stage));
+  const { admin, maintainer } = stage.repo;
+  return target && stage.say(dice.pick([admin, maintainer]), target.thread, `/kotharo approve ${target.handle}`);
+};
+
 export const deny: Step = async (stage, dice) => {
   const target = dice.pick(targets(stage));
   return target && stage.say(stage.speaker(dice), target.thread, `/kotharo deny${named(target)}`);

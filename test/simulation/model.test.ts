@@ -1,0 +1,123 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { expect, test } from "@jest/globals";
+import { planHistory } from "./history.ts";
+import { judge } from "./model/judge.ts";
+import { APP, type Moment } from "./model/moment.ts";
+import { planWeather } from "./weather.ts";
+
+const [FIRST, SECOND] = ["a".repeat(40), "b".repeat(40)];
+const PULL = { number: 2, state: "open", author: "writer", pushers: [], head: FIRST, base: "main", change: "one" };
+const START = {
+  ...{ at: 0, mark: "synced", lossy: false, settings: { devUnasked: false, count: 1, self: true } },
+  ...{ roles: { admin: "admin", maintainer: "maintain", writer: "write", reader: "read" } },
+  ...{ refs: { "refs/heads/spare": FIRST }, moves: [], pulls: [PULL] },
+  ...{ comments: [], reviews: [], checks: [], deployments: [], handoff: [] },
+} as Moment;
+
+/** Each change makes a moment, a second after the last. */
+function violations(property, ...changes) {
+  const moments = [START];
+  for (const [index, change] of changes.entries()) {
+    const last = moments[index];
+    moments.push({ ...last, at: last.at + 1000, mark: undefined, moves: [], ...change(last, index + 1) });
+  }
+  return judge(moments).flatMap((found) => (found.property === property ? found.text : []));
+}
+
+const passes = (...changes) => violations("no pass without a yes", ...changes);
+const says =
+  (by, body, more = {}) =>
+  ({ comments }, id) => ({
+    comments: [...comments, { id, thread: 2, by, body, viaApp: false, edited: false, ...more }],
+  });
+const card = (heading) => says(APP, `<!-- kotharo:card 0123456789ab -->\n### ⏳ ${heading}`);
+const check =
+  (conclusion) =>
+  ({ checks, pulls: [{ head, base }] }, id) => ({
+    checks: [...checks, { id, sha: head, name: `Kotharo / ${base}`, conclusion }],
+  });
+const pull = (fields) => () => ({ pulls: [{ ...PULL, ...fields }] });
+const moves = (by, ref, from, to) => (last) => ({
+  refs: { ...last.refs, [ref]: to },
+  moves: [{ by, ref, from, to, destroys: !to }],
+});
+const mark = (name) => () => ({ mark: name });
+const yes = (by = "maintainer", more = {}) => says(by, `/kotharo approve ${FIRST.slice(0, 12)}`, more);
+const pass = check("success");
+
+test("the model imports nothing but itself", () => {
+  const folder = new URL("model/", import.meta.url);
+  const sources = readdirSync(folder).map((name) => readFileSync(new URL(name, folder), "utf8"));
+  const imports = sources.flatMap((text) => [...text.matchAll(/ from "(.+?)"/g)].map(([, path]) => path));
+  expect(imports.length).toBeGreaterThan(0);
+  expect(imports.filter((path) => !/^\.\/[\w-]+\.ts$/.test(path))).toEqual([]);
+});
+
+test("a seed gives one history and one run of faults", () => {
+  expect([planHistory(7), planWeather(7)]).toEqual([planHistory(7), planWeather(7)]);
+  expect(planHistory(7).rounds).not.toEqual(planHistory(8).rounds);
+});
+
+test("a writer's yes allows a pass, also after a push that keeps the change", () => {
+  expect(passes(yes(), pass, mark("synced"), pull({ head: SECOND }), pass)).toEqual([]);
+});
+
+test.each([
+  ["no answer", []],
+  ["a reader's yes", [yes("reader")]],
+  ["a bot's yes", [yes("claude[bot]")]],
+  ["a yes through an app", [yes("writer", { viaApp: true })]],
+  ["a new change", [yes(), pull({ head: SECOND, change: "two" })]],
+  ["a new base", [yes(), pull({ base: "develop" })]],
+  ["a deleted yes", [yes(), () => ({ comments: [] })]],
+  ["a revoke", [yes(), says("maintainer", "/kotharo revoke")]],
+  ["a denial", [says("writer", "/kotharo deny"), yes()]],
+  ["a bare yes just after a push", [pull({ head: SECOND }), says("maintainer", "/kotharo approve")]],
+  ["one yes of two", [yes(), (last) => ({ settings: { ...last.settings, count: 2 } })]],
+])("a pass is wrong after %s", (_, changes) => {
+  expect(passes(...changes, mark("idle"), pass)).toHaveLength(1);
+});
+
+test("a merge may beat a revoke only until the app has heard of it", () => {
+  const merge = (last) => ({
+    ...pull({ state: "merged" })(),
+    ...moves("writer", "refs/heads/main", FIRST, SECOND)(last),
+  });
+  const revoked = [yes(), pass, says("maintainer", "/kotharo revoke")];
+  expect(passes(...revoked, mark("idle"), merge)).toEqual([]);
+  expect(passes(...revoked, mark("synced"), merge)).toHaveLength(1);
+});
+
+test("one yes allows one change of a ref", () => {
+  const asked = [says("writer", "/kotharo delete branch spare"), card("Waiting for a yes: delete branch `spare`")];
+  const deletes = moves(APP, "refs/heads/spare", FIRST, "");
+  const done = [...asked, says("writer", "/kotharo approve 0123456789ab"), deletes];
+  expect(passes(...asked, deletes)).toHaveLength(1);
+  expect([...passes(...done), ...violations("nothing twice", ...done)]).toEqual([]);
+  expect(violations("nothing twice", ...done, moves("writer", "refs/heads/spare", "", FIRST), deletes)).toEqual([
+    "refs/heads/spare was changed twice on one yes",
+  ]);
+});
+
+test("a deployment's yes does not release the next of its run", () => {
+  const states =
+    (...all) =>
+    () => ({ deployments: all.map((state, id) => ({ id, run: 9, environment: "production", state })) });
+  const shown = card("Waiting for a yes: deploy `main` to `production`\nWorkflow run 9");
+  const released = [states("waiting"), shown, says("writer", "/kotharo approve 0123456789ab"), states("approved")];
+  expect(passes(...released)).toEqual([]);
+  expect(passes(...released, states("approved", "waiting"), states("approved", "approved"))).toHaveLength(1);
+});
+
+test("a yes that the app never acts on is wrong once it has swept", () => {
+  const waiting = [
+    card("Waiting for a yes: merge `topic` into `main`"),
+    check("action_required"),
+    mark("synced"),
+    yes(),
+  ];
+  expect(violations("the right state in the end", ...waiting, mark("idle"))).toEqual([]);
+  expect(violations("the right state in the end", ...waiting, mark("synced"))).toEqual([
+    '#2 should be approved, but its card says "Waiting for a yes"',
+  ]);
+});
