@@ -1,4 +1,5 @@
 import { expect, test } from "@jest/globals";
+import { withStore } from "../../src/service/open.ts";
 import { useWorld } from "../scenarios/harness/jest.ts";
 import { Client, linkIn } from "./client.ts";
 
@@ -114,10 +115,20 @@ test("a filter that makes no sense is refused, with its name", async () => {
 test("a long inbox and a long ledger come in pages that leave nothing out", async () => {
   const repo = await world.repo();
   const admin = await signedIn("admin");
+  const { number } = await repo.agentBot.openPull();
   const before = (await inboxOf(admin)).length;
-  await world.together(async () => {
-    for (let opened = before; opened < 52; opened++) await repo.agentBot.openPull();
-  });
+  await withStore(async ({ db }) => {
+    const one = await db.selectFrom("requests").selectAll().where("repo_id", "=", repo.id).executeTakeFirstOrThrow();
+    for (let copy = 0; copy < 52 - before; copy++) {
+      const id = copy.toString(16).padStart(12, "0");
+      await db
+        .insertInto("requests")
+        .values({ ...one, id, key: id, thread: number + 1 + copy })
+        .execute();
+    }
+    const entry = { at: 0, event: "done", repo_id: repo.id, repo: repo.fullName, detail: "" };
+    await db.insertInto("ledger").values(Array(100).fill(entry)).execute();
+  }, world.appEnv);
   const collect = async (first: string, pattern: RegExp) => {
     const pages = [];
     for (let page = await admin.send(first); ; page = await admin.send(page.next)) {

@@ -1,4 +1,5 @@
 import { expect, test } from "@jest/globals";
+import { withStore } from "../../src/service/open.ts";
 import { useWorld } from "../scenarios/harness/jest.ts";
 import { Client, linkIn } from "./client.ts";
 
@@ -112,6 +113,18 @@ test("a session outlives a restart, and ends at sign-out", async () => {
   expect((await client.post("/logout")).text).toContain("Sign in with GitHub");
   client.cookies.set("kotharo-session", cookie);
   expect((await client.send("/passkeys")).status).toBe(302);
+});
+
+test("the database holds neither the cookie nor the token, and an expired session is none", async () => {
+  const client = await new Client(world.app).signIn("writer");
+  await withStore(async ({ db }) => {
+    const stored = JSON.stringify(await db.selectFrom("sessions").selectAll().execute());
+    expect(stored).toContain('"writer"');
+    for (const secret of [client.cookies.get("kotharo-session"), ...world.hub.tokens.keys()])
+      expect(stored).not.toContain(secret);
+    await db.updateTable("sessions").set({ expires_at: Date.now() }).execute();
+  }, world.appEnv);
+  expect((await client.send("/passkeys")).location).toMatch(/^\/login/);
 });
 
 test("when GitHub fails, a page says so and shows nothing", async () => {

@@ -6,6 +6,7 @@ code { padding: .15em .35em; font-size: 85%; border-radius: var(--radius); backg
   unicode-bidi: isolate; -webkit-box-decoration-break: clone; box-decoration-break: clone; }
 h1 { font-size: 24px; font-weight: 400; line-height: 1.4; }
 h2 { font-size: 14px; }
+p { margin: 0; }
 ul[class] { list-style: none; }
 p a:not(.btn), .flash a:not(.btn) { text-decoration: underline; }
 .icon { flex: none; width: 16px; height: 16px; vertical-align: text-bottom; fill: none; stroke: currentColor;
@@ -16,7 +17,10 @@ p a:not(.btn), .flash a:not(.btn) { text-decoration: underline; }
 .cluster { display: flex; flex-wrap: wrap; align-items: center; gap: 8px; }
 .stack { display: flex; flex-direction: column; gap: 16px; min-width: 0; }
 .stack.tight { gap: 8px; }
-.stack p, .row p { margin: 0; }
+.spread { justify-content: space-between; gap: 4px 8px; }
+.summary code { padding: 0; font: inherit; background: none; }
+.summary code::before { content: open-quote; }
+.summary code::after { content: close-quote; }
 .skip { position: absolute; top: -40px; z-index: 1; padding: 8px; background: var(--bgColor-default); }
 .skip:focus { top: 0; }
 
@@ -43,6 +47,7 @@ main { box-sizing: content-box; padding: 24px 16px 48px; }
 .box { border: var(--line); border-radius: var(--radius); }
 .box-head { padding: 12px 16px; background: var(--bgColor-muted); border-radius: var(--radius) var(--radius) 0 0; }
 .box-body { padding: 16px; }
+.box-foot { padding: 10px 16px; background: var(--bgColor-muted); border-top: var(--line); border-radius: 0 0 var(--radius) var(--radius); }
 .box-head + *, .row + .row, .box-body + * { border-top: var(--line); }
 summary.box-head { font-weight: 600; cursor: pointer; }
 details:not([open]) > .box-head { border-radius: var(--radius); }
@@ -64,7 +69,7 @@ details:not([open]) > .box-head { border-radius: var(--radius); }
 .blank > .icon { width: 32px; height: 32px; stroke-width: 1; color: var(--fgColor-muted); }
 .blank :is(h1, h2) { font-size: 20px; font-weight: 600; }
 .markdown-body { font-size: 14px; }
-.markdown-body p + * { margin-top: 8px; }
+.markdown-body p { margin-bottom: 8px; }
 .markdown-body pre { white-space: pre-wrap; }
 
 .page-head { padding-bottom: 16px; border-bottom: var(--line); }
@@ -76,9 +81,9 @@ details:not([open]) > .box-head { border-radius: var(--radius); }
 form[aria-busy] .btn { opacity: .6; cursor: progress; }
 [role=alert].small { color: var(--fgColor-danger); }
 [role=alert]:empty { display: none; }
-.tick { display: flex; align-items: baseline; gap: 8px; font-weight: 400; }
+.tick { display: flex; align-items: center; gap: 8px; font-weight: 400; }
 .field { display: flex; flex-direction: column; gap: 4px; min-width: 0; font-size: 12px; }
-.field .form-control { width: 100%; min-height: 32px; font-weight: 400; }
+.field .form-control { width: 100%; height: 32px; font-weight: 400; }
 .filters { display: grid; grid-template-columns: repeat(6, minmax(0, 1fr)) auto; gap: 8px; align-items: end; }
 .choice { color: var(--fgColor-muted); margin-right: 8px; }
 .choice[aria-current] { font-weight: 600; color: inherit; }
@@ -95,6 +100,8 @@ form[aria-busy] .btn { opacity: .6; cursor: progress; }
   .split { grid-template: none / minmax(0, 1fr); }
   .split > .side { grid-area: auto; position: static; }
   .btn-block { padding-block: 11px; }
+  .tick { padding-block: 6px; }
+  .tick input { width: 20px; height: 20px; }
   .form-control { font-size: 16px; }
   .filters { grid-template-columns: repeat(2, minmax(0, 1fr)); }
   .filters .btn { grid-column: 1 / -1; }

@@ -1,7 +1,8 @@
 import { liftable, needsPasskey, standingDenials } from "../../approval/denials.ts";
-import { atLeast } from "../../approval/person.ts";
+import { atLeast, type Person, type Standing } from "../../approval/person.ts";
 import type { Answer, Item } from "../../approval/request.ts";
 import { partOf } from "../../views/part.ts";
+import { list } from "../../views/text.ts";
 import type { View } from "../../views/view.ts";
 import { Box, Form, type Html, Icon, Inline } from "./parts.tsx";
 import type { RequestProps } from "./request.tsx";
@@ -80,11 +81,12 @@ function Approve(props: Props): Html {
   );
 }
 
-function ApproveForm({ visitor, request, enrolled, view, items }: Props & { items: Item[] }): Html {
+function ApproveForm({ visitor, request, standing, enrolled, view, items }: Props & { items: Item[] }): Html {
   const named = items.filter(({ kind }) => kind === "named");
   const next = items.find(({ kind }) => kind !== "named");
   const stop = next?.kind === "stop";
   const signed = enrolled && needsPasskey(view.verdict);
+  const lifts = deniersOf(view, visitor.person, standing, signed);
   const verb = !next ? "Release" : stop ? `Approve ${next.id}` : "Approve";
   return (
     <Form
@@ -110,6 +112,7 @@ function ApproveForm({ visitor, request, enrolled, view, items }: Props & { item
           Approve every stop and the merge
         </button>
       )}
+      {lifts.length > 0 && <p class="muted small">A yes from you also lifts the denial by {list(lifts)}.</p>}
       {next && named.length > 0 && <p class="muted small">A risk gate is released only if you tick it.</p>}
     </Form>
   );
@@ -127,13 +130,18 @@ function Enrol({ request }: Props): Html {
   );
 }
 
+/** The logins of those whose denial this person can lift from the page. */
+function deniersOf({ verdict }: View, by: Person, { role }: Standing, signed: boolean): string[] {
+  const denials = liftable(verdict, { source: "", by, via: signed ? "passkey" : "web", at: 0 }, role === "admin");
+  return [...new Set(denials.map((denial) => denial.by.login))];
+}
+
 /** A button for each person whose denial the visitor can lift, and one for the visitor's own yes. */
 function TakeBack(props: Props): Html {
   const { visitor, request, standing, enrolled, view } = props;
   const { person } = visitor;
   const signed = needsPasskey(view.verdict);
-  const attempt = { source: "", by: person, via: signed ? "passkey" : "web", at: 0 } as const;
-  const deniers = new Set(liftable(view.verdict, attempt, standing.role === "admin").map(({ by }) => by.login));
+  const deniers = deniersOf(view, person, standing, signed);
   const isOwnYes = ({ by, says, withdrawn }: Answer): boolean => by.id === person.id && says === "yes" && !withdrawn;
   const saidYes = view.verdict.answers.some(({ answer, whyNot }) => isOwnYes(answer) && !whyNot);
   const button = (whose: string, text: string, sign: boolean): Html => (
@@ -149,7 +157,7 @@ function TakeBack(props: Props): Html {
       </button>
     </Form>
   );
-  if (deniers.size > 0 && signed && !enrolled) {
+  if (deniers.length > 0 && signed && !enrolled) {
     return (
       <p class="muted small">
         Lifting a denial <a href={`/passkeys?next=/requests/${request.id}`}>takes a passkey</a>.
@@ -158,10 +166,10 @@ function TakeBack(props: Props): Html {
   }
   return (
     <>
-      {[...deniers].map((login) =>
+      {deniers.map((login) =>
         button(login, login === person.login ? "Lift my denial" : `Lift the denial by ${login}`, signed),
       )}
-      {saidYes && !deniers.has(person.login) && button(person.login, "Take back my yes", false)}
+      {saidYes && !deniers.includes(person.login) && button(person.login, "Take back my yes", false)}
     </>
   );
 }

@@ -29,6 +29,8 @@ export function InboxPage({ visitor, rows, paging }: { visitor: Visitor; rows: I
 }
 
 function Row({ id, repo, thread, createdAt, view, part }: InboxRow): Html {
+  // The title names the action itself.
+  const action = view.verdict.items.find(({ item }) => item.kind === "plain")?.item;
   return (
     <li class="row">
       <Icon name="waiting" tone="attention" />
@@ -37,19 +39,22 @@ function Row({ id, repo, thread, createdAt, view, part }: InboxRow): Html {
           <a class="row-link" href={`/requests/${id}`}>
             <Inline text={capitalised(view.title)} />
           </a>
-          {part.items.slice(0, 6).map((item) => (
-            <Label tone={item.kind === "named" ? "danger" : "neutral"}>{item.id}</Label>
-          ))}
+          {part.items
+            .filter(({ id }) => id !== action?.id)
+            .slice(0, 6)
+            .map((item) => (
+              <Label tone={item.kind === "named" ? "danger" : "neutral"}>{item.id}</Label>
+            ))}
           {part.passkey && <Label tone="accent">passkey</Label>}
         </div>
         {view.summary && (
-          <p>
+          <p class="summary">
             <Inline text={view.summary} />
           </p>
         )}
         <p class="muted small">
           {repo} #{thread} · asked <Time at={createdAt} />
-          {view.requester && ` by ${view.requester.login}`}
+          {view.requester && !view.summary && ` by ${view.requester.login}`}
         </p>
       </div>
     </li>

@@ -94,12 +94,10 @@ function Row({ repo, webUrl }: { repo: RepoStatus; webUrl: string }): Html {
       <div>
         <a href={`${webUrl}/${name}`}>
           <strong>{name}</strong>
+        </a>{" "}
+        <a class="muted small" href={`/ledger?${new URLSearchParams({ repo: name })}`}>
+          · ledger
         </a>
-        <div class="small">
-          <a class="muted" href={`/ledger?${new URLSearchParams({ repo: name })}`}>
-            Ledger
-          </a>
-        </div>
       </div>
       <div>
         <div>{level ? capitalised(level) : "Level not read yet"}</div>

@@ -1,16 +1,14 @@
-import type { ItemVerdict, Verdict } from "../../approval/decide.ts";
+import type { Verdict } from "../../approval/decide.ts";
 import type { Standing } from "../../approval/person.ts";
 import type { EndState, OpenState, Via } from "../../approval/request.ts";
-import { originText } from "../../policy/describe.ts";
-import type { Origin } from "../../policy/policy.ts";
 import { fullName, type Repo } from "../../store/repos.ts";
 import type { Request } from "../../store/requests.ts";
 import { STATE_LABELS } from "../../views/card.ts";
-import { ruleText } from "../../views/needs.ts";
-import { list, nameOf, short } from "../../views/text.ts";
+import { list, short } from "../../views/text.ts";
 import type { View } from "../../views/view.ts";
 import type { Visitor } from "../context.ts";
 import { AnswerBox } from "./answer-box.tsx";
+import { From, Items } from "./items.tsx";
 import { Layout } from "./layout.tsx";
 import {
   Blank,
@@ -62,11 +60,9 @@ export function RequestPage(props: RequestProps): Html {
   const { visitor, request, repo, outcome, webUrl, now } = props;
   const { view } = request;
   const place = `${fullName(repo)} #${request.thread}`;
-  const thread = (
-    <a href={`${webUrl}/${fullName(repo)}/${request.gate === "merge" ? "pull" : "issues"}/${request.thread}`}>
-      {place}
-    </a>
-  );
+  const isMerge = request.gate === "merge";
+  const threadUrl = `${webUrl}/${fullName(repo)}/${isMerge ? "pull" : "issues"}/${request.thread}`;
+  const thread = <a href={threadUrl}>{place}</a>;
   if (!view) {
     return (
       <Layout title={place} visitor={visitor}>
@@ -87,7 +83,7 @@ export function RequestPage(props: RequestProps): Html {
           <Inline text={capitalised(view.title)} />
         </h1>
         {view.summary && (
-          <p>
+          <p class="summary">
             <Inline text={view.summary} />
           </p>
         )}
@@ -98,10 +94,16 @@ export function RequestPage(props: RequestProps): Html {
           </span>
           <span class="muted">
             {thread} · asked <Time at={request.createdAt} now={now} />
-            {view.requester && (
+            {view.requester && !view.summary && (
               <>
                 {" "}
                 by <strong>{view.requester.login}</strong>
+              </>
+            )}
+            {isMerge && (
+              <>
+                {" "}
+                · <a href={`${threadUrl}/files`}>See the changes</a>
               </>
             )}
           </span>
@@ -120,20 +122,19 @@ export function RequestPage(props: RequestProps): Html {
             </Flash>
           )}
           <Box title={ending ? "What was asked" : "What a yes covers"}>
-            <ul class="rows">{verdict.items.map(ItemRow)}</ul>
+            <Items items={verdict.items} />
           </Box>
-          {!ending &&
-            view.notes.map((note) => (
-              <Flash tone="neutral" icon="info">
-                <Markdown text={note} />
-              </Flash>
-            ))}
+          {!ending && view.notes.length > 0 && (
+            <Flash tone="neutral" icon="info">
+              <Markdown text={view.notes.join("\n\n")} />
+            </Flash>
+          )}
           <Sections view={view} open />
         </div>
         <div class="side stack">
           {!ending && outcome !== "pending" && <AnswerBox {...props} view={view} />}
           <p class="muted small">
-            Content <code>{short(view.handle)}</code> · policy <code>{view.policy}</code>
+            {isMerge ? "Head" : "Request"} <code>{short(view.handle)}</code> · policy <code>{view.policy}</code>
             <br />
             Level <strong>{view.level.value}</strong> · <From origin={view.level.origin} />
           </p>
@@ -180,35 +181,6 @@ function News({ outcome, view }: { outcome: Outcome; view: View }): Html | null 
     </Flash>
   ) : (
     <Flash tone="success" icon="yes">{`${what} counts.`}</Flash>
-  );
-}
-
-function ItemRow({ item, met, needs }: ItemVerdict): Html {
-  return (
-    <li class="row">
-      <Icon {...LOOKS[met ? "approved" : "waiting"]} label={met ? "Approved" : "Waiting"} />
-      <div class="grow">
-        <p>
-          <strong>{item.id}</strong> · <Inline text={item.text} />
-        </p>
-        {needs.map(({ rule, by }) => (
-          <p class="muted small">
-            <Inline text={`Needs ${ruleText(rule)}${by.length > 0 ? ` · yes from ${list(by.map(nameOf))}` : ""}`} /> ·{" "}
-            <From origin={rule.origin} />
-          </p>
-        ))}
-      </div>
-    </li>
-  );
-}
-
-function From({ origin }: { origin: Origin }): Html {
-  return origin.layer === "default" ? (
-    <span>the default</span>
-  ) : (
-    <span>
-      set in <code>{originText(origin)}</code>
-    </span>
   );
 }
 

@@ -68,6 +68,7 @@ function picker(hub: Hub, people: Account[]) {
   return html`<!doctype html>
     <html lang="en">
       <meta name="viewport" content="width=device-width, initial-scale=1" />
+      <link rel="icon" href="data:," />
       <title>Sign in · GitHub sandbox</title>
       <style>
         :root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif; }
