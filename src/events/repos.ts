@@ -28,7 +28,9 @@ export const repoRoutes: Routes = {
     const ownName = [formerName ?? name, name].find(isOwnRuleset);
     if (!ownName) return;
     const input = { kind: "ruleset", id, name: ownName, action: payload.action, by: personOf(payload.sender) } as const;
-    await send(arrival, ofRepo("repo", arrival.repo), arrival.deliveryId, input, input.by.bot ? "background" : "live");
+    // In a roll-out the app hears of thousands of rulesets that it has just made itself.
+    const priority = input.by.bot && input.action === "created" ? "background" : "live";
+    await send(arrival, ofRepo("repo", arrival.repo), arrival.deliveryId, input, priority);
   },
 
   async push(payload, arrival) {

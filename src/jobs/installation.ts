@@ -76,6 +76,8 @@ async function syncRepos(job: JobContext<"installation">, installation: Installa
     for (const repo of gone) await release(session.db, repo);
     for (const repo of changed) await saveRepo(session.db, repo);
     await wake(session, arrived, id);
+    // GitHub sent no webhooks while the app was suspended.
+    if (before?.suspended) await dirty(session, [ofInstallation("sweep", id)], "background");
     const subjects = due.map((repo) => ofRepo("repo", repo));
     await dirty(session, subjects, due.length > FEW ? "background" : "live");
     if (before && (profileMoved || before.allRepos !== installation.allRepos)) await recheckAll(session, id);

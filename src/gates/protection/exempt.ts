@@ -19,8 +19,7 @@ export function isExemptEnvironment({ exemptEnvironments }: Config, name: string
 
 /** The entries of `KOTHARO_EXEMPT` that can apply under one owner: app slugs, and that owner's teams as `org/team`. */
 export function exemptNames({ exempt }: Config, owner: string): string[] {
-  const names = exempt.map((name) => name.toLowerCase().replace(/^@|\[bot\]$/g, ""));
-  return [...new Set(names)].filter((name) => !name.includes("/") || name.startsWith(`${owner.toLowerCase()}/`));
+  return [...new Set(exempt)].filter((name) => !name.includes("/") || name.startsWith(`${owner.toLowerCase()}/`));
 }
 
 export async function resolveExempt(api: Api, names: string[]): Promise<BypassActor[]> {

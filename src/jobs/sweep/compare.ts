@@ -1,11 +1,12 @@
 import { checkedSlot, protectionFingerprint } from "../../gates/protection/state.ts";
 import { describeError } from "../../github/errors.ts";
 import { listThreadChanges, type Overview, readOverviews } from "../../github/overview.ts";
+import { readProfile } from "../../github/profile.ts";
 import type { FileContent } from "../../policy/policy.ts";
 import { fullName, type Repo } from "../../store/repos.ts";
 import { RetryLater } from "../../store/store.ts";
 import type { JobContext } from "../context.ts";
-import { rememberedPolicy } from "../policy.ts";
+import { profileRepoOf, rememberedPolicy } from "../policy.ts";
 import { rejudge } from "../rejudge.ts";
 import { dirty, ofRepo, send } from "../subjects.ts";
 import { sendSweep, sweptOf, sweptSlot } from "./swept.ts";
@@ -29,6 +30,8 @@ export async function apart(job: SweepJob, repo: Repo, work: () => Promise<void>
     await work();
   } catch (error) {
     if (error instanceof RetryLater) throw error;
+    // If the call that began the sweep now fails too, GitHub is down, and the whole sweep is better tried again later.
+    await readProfile(job.api, profileRepoOf(job.config, repo));
     job.log.warn({ repo: fullName(repo), error: describeError(error) }, "A repo could not be swept");
     await dirty(job.store, [ofRepo("repo", repo)], "background");
   }

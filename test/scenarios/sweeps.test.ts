@@ -1,0 +1,115 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { beforeAll, expect, test } from "@jest/globals";
+import { useWorld } from "./harness/jest.ts";
+import { ALL_RULESETS, approvedPull, MERGE, namesOf, repairs, rowOf, rulesetNamed } from "./protections.ts";
+
+const world = useWorld();
+const redeliveries = () => world.calls().filter(({ path }) => path.endsWith("/attempts"));
+
+/** No webhook tells of these steps. The sweep at the next start is all that can find them. */
+async function unheard<T>(steps: () => Promise<T>): Promise<T> {
+  world.advance(2);
+  const result = await world.withWebhooks("drop", steps);
+  await world.restart();
+  return result;
+}
+
+// With this many, the few repos that each sweep reads in full cannot hide a fingerprint that misses a change.
+beforeAll(() => world.together(() => Promise.all(Array.from({ length: 25 }, () => world.repo()))));
+
+test("an approval made while the app is down is redelivered, once", async () => {
+  const repo = await world.repo();
+  const pr = await repo.agentBot.openPull();
+  world.clearCalls();
+  await world.together(async () => {
+    await world.stopApp();
+    await repo.writer.comment(pr, `/kotharo approve ${pr.head}`);
+    while (world.hub.webhooks.inFlight > 0) await sleep(10);
+    await world.startApp();
+  });
+  expect((await repo.check(pr)).conclusion).toBe("success");
+  expect(redeliveries()).toHaveLength(1);
+
+  await world.restart();
+  expect(redeliveries()).toHaveLength(1);
+});
+
+test("a pull request, a comment, a review and a push that were never sent are found", async () => {
+  const repo = await world.repo();
+  const [commented, reviewed] = [await repo.agentBot.openPull(), await repo.agentBot.openPull()];
+  const pushed = await approvedPull(repo);
+  const opened = await unheard(async () => {
+    await repo.writer.comment(commented, `/kotharo approve ${commented.head}`);
+    await repo.writer.review(reviewed, "APPROVE");
+    await repo.agentBot.pushTo(pushed, { "more.txt": "more" });
+    return repo.agentBot.openPull();
+  });
+
+  const checks = await Promise.all([commented, reviewed, pushed, opened].map((pr) => repo.check(pr)));
+  expect(checks.map(({ conclusion }) => conclusion)).toEqual([
+    "success",
+    "success",
+    "action_required",
+    "action_required",
+  ]);
+  expect(await repo.card(opened)).toContain("/kotharo approve");
+});
+
+test("a command is found behind more changed issues than one call shows", async () => {
+  const repo = await world.repo();
+  const issue = await repo.writer.openIssue({ title: "Question" });
+  await unheard(async () => {
+    await repo.writer.comment(issue, "/kotharo help");
+    world.advance(2);
+    for (let count = 0; count < 21; count++) await repo.writer.openIssue({ title: "Noise" });
+  });
+  expect(await repo.appComments(issue)).toHaveLength(1);
+});
+
+test("a yes is taken back when its author has lost access, or its comment is gone", async () => {
+  const repo = await world.repo();
+  const lost = await approvedPull(repo, repo.writer2);
+  const deleted = await repo.agentBot.openPull();
+  const comment = await repo.writer.comment(deleted, `/kotharo approve ${deleted.head}`);
+  await unheard(async () => {
+    await repo.admin.ok("DELETE", "collaborators/writer2");
+    await repo.writer.deleteComment(comment);
+  });
+  expect((await repo.check(lost)).conclusion).toBe("action_required");
+  expect((await repo.check(deleted)).conclusion).toBe("action_required");
+});
+
+test("a tampered ruleset, a new long-lived branch, new settings and a new repo are found", async () => {
+  const [tampered, branched, changed] = [await world.repo(), await world.repo(), await world.repo()];
+  const added = await unheard(async () => {
+    await tampered.admin.ok("PUT", `rulesets/${(await rulesetNamed(tampered, MERGE)).id}`, { rules: [] });
+    await branched.writer.push("develop", branched.tip("main") as string);
+    await changed.seed("main", { ".claude/kotharo.toml": '[autonomy]\nlevel = "guided"' });
+    return world.repo();
+  });
+  expect((await rulesetNamed(tampered, MERGE)).rules).toHaveLength(4);
+  expect(await repairs(tampered)).toHaveLength(1);
+  expect(await namesOf(branched)).toContain("kotharo: merge develop");
+  expect(await rowOf(changed)).toMatchObject({ level: "guided" });
+  expect(await namesOf(added)).toEqual(ALL_RULESETS);
+});
+
+test("a repo that keeps failing stops no other", async () => {
+  const [broken, fine] = [await world.repo(), await world.repo()];
+  const pr = await world.withWebhooks("drop", () => fine.agentBot.openPull());
+  const { node_id } = await broken.admin.ok("GET", `/repos/${broken.fullName}`);
+  await world.together(async () => {
+    await world.faults({ rules: [{ path: "graphql", body: `"${node_id}"`, status: 502 }] });
+    await world.restart();
+    while (!(await fine.check(pr))) await sleep(50);
+    await world.heal();
+  });
+  expect((await fine.check(pr)).conclusion).toBe("action_required");
+});
+
+test("a change to the team profile is found, and reaches every repo", async () => {
+  await world.profile("");
+  const repos = [await world.repo(), await world.repo()];
+  await unheard(() => world.profile('[autonomy]\nlevel = "guided"'));
+  for (const repo of repos) expect(await rowOf(repo)).toMatchObject({ level: "guided", level_origin: "team" });
+});
