@@ -1,7 +1,9 @@
+import { isOpen } from "../approval/request.ts";
 import { personOf } from "../github/actors.ts";
-import { ofRepo, send, type TicketInput } from "../jobs/subjects.ts";
+import { dirty, ofRepo, send, type TicketInput } from "../jobs/subjects.ts";
 import { findRepo } from "../store/repos.ts";
-import type { Payload, Routes } from "./route.ts";
+import { threadRequests } from "../store/requests.ts";
+import type { Payload, RepoArrival, Routes } from "./route.ts";
 
 type Edit = Pick<TicketInput, "field" | "before" | "after" | "viaApp">;
 
@@ -10,6 +12,7 @@ export const ticketRoutes: Routes = {
   async issues(payload, arrival) {
     const { issue, sender } = payload;
     if (issue.pull_request) return;
+    if (payload.action === "deleted" || payload.action === "transferred") await endRequests(arrival, issue.number);
     // The repo that an issue moves to hears of it as well, and asks there.
     if (payload.action === "transferred" && (await findRepo(arrival.db, payload.changes.new_repository.id))?.active)
       return;
@@ -21,6 +24,12 @@ export const ticketRoutes: Routes = {
     }
   },
 };
+
+/** Nobody can answer in an issue that is gone, so its thread's job has to end what waits there. */
+async function endRequests(arrival: RepoArrival, thread: number): Promise<void> {
+  const requests = await threadRequests(arrival.db, arrival.repo.id, thread);
+  if (requests.some(({ state }) => isOpen(state))) await dirty(arrival, [ofRepo("thread", arrival.repo, thread)]);
+}
 
 function editsOf(payload: Payload<"issues">): Edit[] {
   const { issue } = payload;

@@ -137,6 +137,7 @@ interface PastNode {
   databaseId: number;
   commitOid: string;
   task: string | null;
+  originalEnvironment: string | null;
   statuses: Connection<{ state: string }> | null;
 }
 
@@ -145,12 +146,16 @@ export async function listPastDeployments(api: Api, repo: Repo, environment: str
   const { node } = await api.graphql<{ node: { deployments: Connection<PastNode> } }>(
     `query PastDeployments($repo: ID!, $environment: String!) { node(id: $repo) { ... on Repository {
       deployments(environments: [$environment], first: 50, orderBy: { field: CREATED_AT, direction: DESC }) {
-        nodes { databaseId commitOid task statuses(first: 20) { nodes { state } } }
+        nodes { databaseId commitOid task originalEnvironment statuses(first: 20) { nodes { state } } }
       }
     } } }`,
     { repo: repo.nodeId, environment },
   );
-  return nodesOf(node.deployments).map(({ databaseId, commitOid, task, statuses }) => ({
+  // A status can move a deployment here from another environment.
+  const own = nodesOf(node.deployments).filter(
+    (one) => one.originalEnvironment?.toLowerCase() === environment.toLowerCase(),
+  );
+  return own.map(({ databaseId, commitOid, task, statuses }) => ({
     id: databaseId,
     sha: commitOid,
     step: task === STEP_TASK,

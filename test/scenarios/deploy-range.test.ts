@@ -56,8 +56,8 @@ describe("what is new", () => {
     expect((await lastCard(repo, issue)).text).toMatch(/run-migration.*takes back.*This is a rollback/s);
   });
 
-  test("neither a failed deploy nor a success that a writer made up hides a migration", async () => {
-    const repo = await makeRepo();
+  test("neither a failed deploy nor a success that a writer made up or moved hides a migration", async () => {
+    const repo = await makeRepo(AUTONOMOUS);
     const issue = await deployWithYes(world, repo, "staging");
     await repo.land(MIGRATION);
     await deployWithYes(world, repo, "staging", { outcome: "failure" });
@@ -66,7 +66,10 @@ describe("what is new", () => {
       environment: "staging",
       required_contexts: [],
     });
-    await repo.writer.ok("POST", `deployments/${id}/statuses`, { state: "success" });
+    const inDev = await deploy(world, repo, "dev");
+    for (const made of [id, inDev.deployment_id]) {
+      await repo.writer.ok("POST", `deployments/${made}/statuses`, { state: "success", environment: "staging" });
+    }
     await deploy(world, repo, "staging");
     expect((await lastCard(repo, issue)).text).toContain("001_add_users.rb");
   });

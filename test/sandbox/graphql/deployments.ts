@@ -13,7 +13,7 @@ export function deploymentConnection(call: Call, repo: Repo, args: Paging & { en
   return connection(args.orderBy?.direction === "DESC" ? all.reverse() : all, args, deploymentNode);
 }
 
-function deploymentNode({ id, sha, task, environment, statuses, createdAt }: Deployment): object {
+function deploymentNode({ id, sha, task, environment, originalEnvironment, statuses, createdAt }: Deployment): object {
   const state = statuses.at(-1)?.state ?? "pending";
   return {
     id: nodeId("DE", id),
@@ -21,6 +21,7 @@ function deploymentNode({ id, sha, task, environment, statuses, createdAt }: Dep
     commitOid: sha,
     task,
     environment,
+    originalEnvironment,
     createdAt,
     state: state === "success" ? "ACTIVE" : state.toUpperCase(),
     statuses: (args: Paging) =>
