@@ -186,8 +186,13 @@ describe("a subject that is marked again and again", () => {
     }
   });
 
+  test("is not run eagerly again after each hiccup in a burst", () => {
+    const marks = many(50, (n) => n * 100 + Math.floor(n / 10) * 1000);
+    expect(starts(marks, 20).length).toBeLessThanOrEqual(5);
+  });
+
   test("still runs every five seconds, and at once after a pause", () => {
-    const times = starts([...many(200, (n) => n * 100), 21_000], 10);
-    expect(times.slice(3)).toEqual([5200, 10_200, 15_200, 20_200, 21_000]);
+    const times = starts([...many(200, (n) => n * 100), 23_000], 10);
+    expect(times.slice(3)).toEqual([5200, 10_200, 15_200, 20_200, 23_000]);
   });
 });
