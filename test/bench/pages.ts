@@ -42,6 +42,8 @@ export interface PageFigure {
   page: string;
   /** The median, or the only run of a first visit or an export. */
   ms: number;
+  /** Processor time, which a busy machine changes less. */
+  cpuMs: number;
   /** GitHub calls for one view. */
   calls: number;
 }
@@ -67,11 +69,13 @@ export async function benchPages(): Promise<PageFigure[]> {
     }
 
     const view = async (page: string, login: string, path: string): Promise<PageFigure> => {
-      const [began, before] = [performance.now(), github.calls()];
+      const [began, cpu, before] = [performance.now(), process.cpuUsage(), github.calls()];
       const reply = await site.request(path, { headers: { cookie: cookies[login] ?? "" } });
       if (reply.status !== 200) throw new Error(`${path} answered ${reply.status}`);
       await reply.body?.pipeTo(new WritableStream());
-      return { page, ms: Math.round(performance.now() - began), calls: github.calls() - before };
+      const { user, system } = process.cpuUsage(cpu);
+      const [ms, cpuMs] = [Math.round(performance.now() - began), Math.round((user + system) / 1000)];
+      return { page, ms, cpuMs, calls: github.calls() - before };
     };
     const figures = [await view("First visit, which reads access to 3,000 repos", "lead", "/")];
     for (const page of PAGES) {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Authenticator, type Gesture } from "./authenticator.ts";
 
 type Fields = Record<string, string | undefined>;
@@ -12,6 +13,8 @@ export class Client {
   readonly #address = `2001:db8::${(++addresses).toString(16)}`;
   readonly #app: string;
   csrf = "";
+  /** Whether it reloads a page that asks for that. */
+  patient = true;
 
   constructor(app: string) {
     this.#app = app;
@@ -46,7 +49,13 @@ export class Client {
     const given = Object.entries({ csrf: this.csrf, ...fields }).filter(([, value]) => value !== undefined);
     const body = new URLSearchParams(given as [string, string][]);
     const page = await this.send(path, { method: "POST", body, headers });
-    return page.status === 303 ? this.send(page.location) : page;
+    if (page.status !== 303) return page;
+    let shown = await this.send(page.location);
+    while (this.patient && shown.html.includes('http-equiv="refresh"')) {
+      await sleep(200);
+      shown = await this.send(page.location);
+    }
+    return shown;
   }
 
   async challenge(path: string, fields: Fields = {}) {

@@ -103,6 +103,7 @@ test("a form that is sent twice passes one stop, not two", async () => {
 test("an answer given during an outage is kept, and counts afterwards", async () => {
   const { path, conclusion } = await waiting();
   const writer = await signedIn("writer");
+  writer.patient = false;
   await world.faults({ rules: [{ path: "graphql", status: 502 }] });
   expect((await writer.answer(path, { says: "yes" })).text).toContain("still being worked on");
   await world.heal();
