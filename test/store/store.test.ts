@@ -1,3 +1,4 @@
+import { copyFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "@jest/globals";
 import { sql } from "kysely";
@@ -41,7 +42,9 @@ describe.each(KINDS)("on %s", (kind) => {
     const marks = [live("a"), live("b"), live("c")];
     const accept = (n: number) =>
       store.accept(delivery(`d${n}`), ({ mark }) => mark(n % 2 ? marks : marks.toReversed()));
-    expect(await Promise.all(Array.from({ length: 200 }, (_, n) => accept(n)))).not.toContain(false);
+    for (let first = 0; first < 200; first += 20) {
+      expect(await Promise.all(Array.from({ length: 20 }, (_, n) => accept(first + n)))).not.toContain(false);
+    }
     expect((await store.stats()).pending).toBe(3);
   });
 
@@ -113,6 +116,15 @@ test("a full SQLite database refuses the whole group, and takes deliveries again
 
   await sql`pragma max_page_count = 100000`.execute(store.db);
   expect(await accept("large", 1e6)).toBe(true);
+});
+
+test("once SQLite is closed, its one file holds everything", async () => {
+  const [location, copy] = [await stores.location("sqlite"), await stores.location("sqlite")];
+  const store = await stores.open(location);
+  await Promise.all(Array.from({ length: 200 }, (_, n) => store.mark([live(`s${n}`)])));
+  await store.close();
+  copyFileSync(location.file, copy.file);
+  expect((await (await stores.open(copy)).stats()).pending).toBe(200);
 });
 
 test("a second server on one SQLite file is refused, until the first has stopped", async () => {

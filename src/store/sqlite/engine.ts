@@ -1,6 +1,6 @@
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
-import { Kysely, type SqliteDatabase, SqliteDialect } from "kysely";
+import { Kysely, type SqliteDatabase, SqliteDialect, sql } from "kysely";
 import Database from "libsql";
 import type { Engine } from "../engine.ts";
 import { migrate } from "../migrate.ts";
@@ -32,6 +32,8 @@ export async function openSqlite(file: string): Promise<Engine> {
     async close() {
       // Transactions that have been asked for come first.
       await Promise.allSettled([transaction(async () => {})]);
+      // libsql closes the file, and so folds its log into it, only once every statement has been collected.
+      await Promise.allSettled([sql`pragma wal_checkpoint(passive)`.execute(db)]);
       await db.destroy();
       unlock();
     },
