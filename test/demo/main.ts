@@ -32,6 +32,7 @@ async function stayUp(): Promise<void> {
 }
 
 try {
+  await world.control("POST", "installation", { action: "all-repos" });
   await Promise.race([web ? stayUp() : tellStories(), stopped]);
 } finally {
   await world.stop();

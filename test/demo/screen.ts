@@ -5,7 +5,7 @@ import type { TestRepo } from "../scenarios/harness/repo.ts";
 // The narration is the demo's. Everything indented under it is read back from GitHub's stand-in or from git.
 
 export function chapter(title: string): void {
-  console.log(`\n${styleText(["bold", "cyan"], `── ${title} `.padEnd(100, "─"))}`);
+  console.log(`\n${styleText("cyan", `── ${title} `.padEnd(100, "─"))}`);
 }
 
 export function say(text: string): void {
