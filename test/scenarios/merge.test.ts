@@ -186,6 +186,21 @@ test("251 commits are taken to touch everything", async () => {
   expect(await repo.card(pr)).toContain("touch everything");
 });
 
+test("a pull request whose diff GitHub gives up on can still be approved", async () => {
+  const repo = await world.repo();
+  await world.faults({ rules: [{ path: "/compare/", status: 422 }] });
+  const pr = await repo.agentBot.openPull();
+  expect(await repo.card(pr)).toContain("touch everything");
+  await repo.writer.comment(pr, "/kotharo approve");
+  expect(await state(repo, pr)).toBe("success");
+});
+
+test("a dependency review that keeps failing only costs the card its detail", async () => {
+  const repo = await world.repo();
+  await world.faults({ rules: [{ path: "/dependency-graph/", status: 500 }] });
+  expect(await repo.card(await repo.agentBot.openPull({ files: { "go.sum": "new" } }))).toContain("`go.sum`");
+});
+
 test("a migration among 400 files is found, though a comparison lists only 300", async () => {
   const repo = await world.repo();
   const files = Object.fromEntries(Array.from({ length: 400 }, (_, index) => [`a/${index}.txt`, "same"]));

@@ -8,6 +8,7 @@ import type { Change, Found } from "./change.ts";
 
 /** Any further manifest counts as a change without being read. */
 const MOST_MANIFESTS = 50;
+const FAILURES_BEFORE_DOING_WITHOUT = 2;
 const NAMED_ON_THE_ITEM = 3;
 const ITEM = { id: "install-dependency", action: "install-dependency", kind: "plain" } as const;
 
@@ -19,7 +20,8 @@ export async function findDependencies(job: ThreadJob, { from, head, files }: Ch
   if (changed.length === 0) return undefined;
 
   // Dependency review knows lockfiles too, but not every format, so it only adds to what the manifests say.
-  const reviewed = (await reviewDependencies(job.api, job.repo, from, head)) ?? [];
+  const reviewed =
+    (job.failures < FAILURES_BEFORE_DOING_WITHOUT && (await reviewDependencies(job.api, job.repo, from, head))) || [];
   const perFile = changed.map(({ path }) => {
     const all = [...(declared.get(path) ?? []), ...reviewed.filter(({ file }) => file === path)];
     return { path, packages: all.filter(isFirstOfItsName(new Set())) };

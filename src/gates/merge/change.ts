@@ -1,5 +1,6 @@
 import { digestOf } from "../../digest.ts";
 import { type Comparison, compare } from "../../github/compare.ts";
+import { statusOf } from "../../github/errors.ts";
 import type { Pull } from "../../github/pull.ts";
 import { readRef } from "../../github/refs.ts";
 import type { ThreadJob } from "../../jobs/thread/job.ts";
@@ -9,6 +10,7 @@ import type { MergeFacts } from "./facts.ts";
 /** GitHub lists no more than this of a pull request, so a reviewer has not seen the rest. */
 const MOST_FILES = 3000;
 const MOST_COMMITS = 250;
+const FAILURES_BEFORE_GIVING_UP = 2;
 
 type Measured = Required<Pick<MergeFacts, "compared" | "findings">>;
 
@@ -16,9 +18,15 @@ type Measured = Required<Pick<MergeFacts, "compared" | "findings">>;
 export async function measure(job: ThreadJob, pull: Pull, base: string, facts: MergeFacts): Promise<Measured> {
   const { head } = pull;
   const baseSha = (base === pull.base ? pull.baseSha : await readRef(job.api, job.repo, `refs/heads/${base}`)) ?? "";
+  const huge = pull.changedFiles > MOST_FILES || pull.commits > MOST_COMMITS;
   let comparing: Promise<Comparison | undefined> | undefined;
   const comparison = (): Promise<Comparison | undefined> => {
-    comparing ??= compareCommits(job, baseSha, head);
+    comparing ??= compareCommits(job, baseSha, head).catch((error: unknown) => {
+      // GitHub gives up on a diff that takes too long. That must not leave a huge pull request unapprovable.
+      const status = statusOf(error) ?? 0;
+      if (status === 422 || (status >= 500 && huge && job.failures >= FAILURES_BEFORE_GIVING_UP)) return undefined;
+      throw error;
+    });
     return comparing;
   };
 
@@ -28,7 +36,7 @@ export async function measure(job: ThreadJob, pull: Pull, base: string, facts: M
   const key = digestOf([head, compared.mergeBase, job.files]);
   if (!job.recheck && facts.findings?.key === key) return { compared, findings: facts.findings };
 
-  const listed = pull.changedFiles <= MOST_FILES && pull.commits <= MOST_COMMITS ? await comparison() : undefined;
+  const listed = huge ? undefined : await comparison();
   const files = listed && (await filesOf(job, listed, head));
   return { compared, findings: { key, found: await findingsOf(job, { from: compared.mergeBase, head, files }) } };
 }
