@@ -1,4 +1,5 @@
 import { expect, test } from "@jest/globals";
+import { until } from "../until.ts";
 import { AUTONOMOUS, deploy, entries, lastCard, standingIssue } from "./harness/deploys.ts";
 import { useWorld } from "./harness/jest.ts";
 
@@ -13,11 +14,9 @@ async function gate(repo, args, env = {}) {
 /** Starts the step, and waits until its deployment is there. */
 async function startGate(repo, args) {
   const ended = gate(repo, args);
-  let deployment: { id: number } | undefined;
-  while (!deployment) {
-    await new Promise((resolve) => setTimeout(resolve, 50));
-    [deployment] = await repo.admin.ok("GET", "deployments?task=kotharo:gate");
-  }
+  const steps = () => repo.admin.ok("GET", "deployments?task=kotharo:gate");
+  await until(async () => (await steps()).length > 0);
+  const [deployment] = await steps();
   await world.settle();
   return { ended, statuses: `deployments/${deployment.id}/statuses` };
 }

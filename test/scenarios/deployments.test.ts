@@ -1,4 +1,5 @@
 import { describe, expect, test } from "@jest/globals";
+import { until } from "../until.ts";
 import {
   AUTONOMOUS,
   cardsOf,
@@ -175,9 +176,7 @@ describe("faults", () => {
     await world.faults({ rules: [{ ...CALLBACK, status: 502 }] });
     await world.together(async () => {
       await repo.admin.comment(issue, `/kotharo approve ${id}`);
-      while (!(await lastCard(repo, issue)).text.includes("GitHub has not taken the answer yet")) {
-        await new Promise((resolve) => setTimeout(resolve, 50));
-      }
+      await until(async () => (await lastCard(repo, issue)).text.includes("GitHub has not taken the answer yet"));
       expect(await job.state()).toBe("waiting");
       await world.heal();
     });

@@ -1,4 +1,5 @@
 import { expect, test } from "@jest/globals";
+import { until } from "../until.ts";
 import { AUTONOMOUS, deploy, deployWithYes, ENVIRONMENTS, entries, startJob } from "./harness/deploys.ts";
 import { useWorld } from "./harness/jest.ts";
 
@@ -50,7 +51,7 @@ test("parallel deploys add one line each, though writes fail after taking effect
   const jobs = [];
   await world.together(async () => {
     for (let n = 0; n < 6; n++) jobs.push(await startJob(world, repo, "dev"));
-    while (!(await repo.tip("kotharo/handoff"))) await new Promise((resolve) => setTimeout(resolve, 10));
+    await until(() => repo.tip("kotharo/handoff"));
     await world.restart();
   });
   expect(await Promise.all(jobs.map((job) => job.state()))).toEqual(Array(6).fill("approved"));
