@@ -1,8 +1,8 @@
 import { covers } from "../model/access.ts";
 import type { Hub } from "../model/hub.ts";
-import { type Account, fullName, type Installation, type Repo } from "../model/types.ts";
+import type { Account, Installation, Repo } from "../model/types.ts";
 import { installationShape, userShape } from "../shapes/accounts.ts";
-import { nodeId } from "../shapes/common.ts";
+import { briefRepoShape } from "../shapes/repos.ts";
 
 export function reposOf(hub: Hub, installation: Installation): Repo[] {
   return [...hub.repos.values()].filter((repo) => covers(installation, repo));
@@ -54,7 +54,7 @@ function announceInstallation(hub: Hub, installation: Installation, by: Account,
   hub.webhooks.send("installation", {
     action,
     installation: installationShape(hub, installation),
-    repositories: action.endsWith("suspend") ? undefined : reposOf(hub, installation).map(brief),
+    repositories: action.endsWith("suspend") ? undefined : reposOf(hub, installation).map(briefRepoShape),
     sender: userShape(hub, by),
   });
 }
@@ -64,19 +64,9 @@ function announceSelection(hub: Hub, installation: Installation, by: Account, ad
     action: added.length > 0 ? "added" : "removed",
     installation: installationShape(hub, installation),
     repository_selection: installation.repos === "all" ? "all" : "selected",
-    repositories_added: added.map(brief),
-    repositories_removed: removed.map(brief),
+    repositories_added: added.map(briefRepoShape),
+    repositories_removed: removed.map(briefRepoShape),
     requester: null,
     sender: userShape(hub, by),
   });
-}
-
-function brief(repo: Repo): object {
-  return {
-    id: repo.id,
-    node_id: nodeId("R", repo.id),
-    name: repo.name,
-    full_name: fullName(repo),
-    private: repo.private,
-  };
 }

@@ -33,15 +33,21 @@ const LINKS = {
   releases: "releases{/id}",
 };
 
-export function repoShape(hub: Hub, repo: Repo) {
-  const [url, html_url] = [apiUrl(hub, repo), webUrl(hub, repo)];
-  const open = [...repo.issues.values()].filter(({ state }) => state === "open").length;
+export function briefRepoShape(repo: Repo) {
   return {
     id: repo.id,
     node_id: nodeId("R", repo.id),
     name: repo.name,
     full_name: fullName(repo),
     private: repo.private,
+  };
+}
+
+export function repoShape(hub: Hub, repo: Repo) {
+  const [url, html_url] = [apiUrl(hub, repo), webUrl(hub, repo)];
+  const open = [...repo.issues.values()].filter(({ state }) => state === "open").length;
+  return {
+    ...briefRepoShape(repo),
     visibility: repo.private ? "private" : "public",
     owner: userShape(hub, repo.owner),
     description: repo.description,
