@@ -21,6 +21,8 @@ export interface SandboxOptions extends FleetOptions {
   replicas?: number;
   /** Keeps every REST call and reply in `hub.traffic`. */
   record?: boolean;
+  /** Stands between every HTTP call and its answer. */
+  around?: (request: Request, answer: () => Promise<Response>) => Promise<Response>;
 }
 
 export interface Sandbox {
@@ -32,7 +34,7 @@ export interface Sandbox {
 
 /** Starts a GitHub with fresh data on a free port, then the built app. */
 export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
-  const { limits = false, replicas = 1, record } = options;
+  const { limits = false, replicas = 1, record, around = (_, answer) => answer() } = options;
   const hub = new Hub(
     mkdtempSync(join(tmpdir(), "github-sandbox-")),
     parse(readFileSync(join(ROOT, "app.yml"), "utf8")),
@@ -45,7 +47,9 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
   await once(server, "listening");
   hub.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const fleet = new Fleet(hub, await Promise.all(Array.from({ length: replicas }, freePort)), options);
-  server.on("request", getRequestListener(createSite(hub, fleet).fetch, { overrideGlobalObjects: false }));
+  const site = createSite(hub, fleet);
+  const serve = (request: Request, bindings: unknown) => around(request, async () => site.fetch(request, bindings));
+  server.on("request", getRequestListener(serve, { overrideGlobalObjects: false }));
 
   const stop = async (): Promise<void> => {
     await fleet.stop("SIGKILL");

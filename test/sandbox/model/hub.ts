@@ -51,6 +51,8 @@ export class Hub {
   traffic?: Exchange[];
   /** The app under test. */
   readonly app: App;
+  /** Which repo had a name when it was last looked up. It spares a search through thousands. */
+  private readonly lastNamed = new Map<string, number>();
   private lastId = 1000;
   private skewMs = 0;
 
@@ -115,11 +117,12 @@ export class Hub {
 
   /** By its full name, or else one that it had. */
   repo(name: string): Repo | undefined {
+    const last = this.repos.get(this.lastNamed.get(name) ?? 0);
+    if (last && sameName(fullName(last), name)) return last;
     const all = [...this.repos.values()];
-    return (
-      all.find((repo) => sameName(fullName(repo), name)) ??
-      all.find((repo) => repo.formerNames.some((former) => sameName(former, name)))
-    );
+    const named = all.find((repo) => sameName(fullName(repo), name));
+    if (named) this.lastNamed.set(name, named.id);
+    return named ?? all.find((repo) => repo.formerNames.some((former) => sameName(former, name)));
   }
 
   installationOn(account: Account, app = this.app): Installation | undefined {

@@ -1,0 +1,43 @@
+import { availableParallelism, cpus, loadavg } from "node:os";
+import { Argument, Command } from "commander";
+import { buildIfStale } from "../sandbox/app/build.ts";
+import { lineOf, type Row } from "./figure.ts";
+import { LATENCY_MS } from "./rig.ts";
+import { approvalRow, chatRow, pullRow, pushesRow } from "./rows/events.ts";
+import { idleRow, pagesRow, scaleRow, sweepRow } from "./rows/size.ts";
+import { burstRow, killRow, outageRow } from "./rows/stress.ts";
+
+const ROWS: Record<string, Row> = {
+  pull: pullRow(false),
+  paced: pullRow(true),
+  approval: approvalRow,
+  chat: chatRow,
+  pushes: pushesRow,
+  burst: burstRow,
+  kill: killRow,
+  outage: outageRow,
+  idle: idleRow,
+  scale: scaleRow,
+  sweep: sweepRow,
+  pages: pagesRow,
+};
+
+const { args } = new Command("npm run bench --")
+  .description("Measures the built app against the sandbox. Exits with 1 if a target is missed.")
+  .addArgument(new Argument("[rows...]", "what to measure; without any, all").choices(Object.keys(ROWS)))
+  .parse();
+
+buildIfStale();
+const database = process.env.KOTHARO_TEST_DATABASE_URL ? "PostgreSQL" : "SQLite";
+console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, load ${loadavg()[0]?.toFixed(1)}`);
+console.log(`Node ${process.versions.node}, ${database}, GitHub at ${LATENCY_MS} ms a call`);
+
+let missed = 0;
+for (const [name, row] of Object.entries(ROWS).filter(([name]) => args.length === 0 || args.includes(name))) {
+  console.log(`\n${name}: ${row.title} (rate pacing ${row.pacing ? "on" : "off"})`);
+  const figures = await row.measure();
+  for (const figure of figures) console.log(lineOf(figure));
+  missed += figures.filter(({ target }) => target?.met === false).length;
+}
+console.log(`\nTargets missed: ${missed}. This took ${Math.round(process.uptime())} s.`);
+process.exitCode = missed > 0 ? 1 : 0;

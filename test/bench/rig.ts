@@ -1,0 +1,138 @@
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { ROOT } from "../sandbox/app/build.ts";
+import type { SandboxOptions } from "../sandbox/sandbox.ts";
+import { World } from "../scenarios/harness/world.ts";
+import { until } from "../until.ts";
+import { Org } from "./org.ts";
+
+export const LATENCY_MS = 50;
+const SENDERS = 32;
+const SETTLE_WITHIN_MS = 1_200_000;
+const PRELOADS = ["test/setup/loopback-only.cjs", "test/bench/probe.cjs"];
+
+export interface Call {
+  method: string;
+  path: string;
+  status: number;
+  /** When the stand-in sent its reply. */
+  repliedAt: number;
+}
+
+export interface Usage {
+  cpuMs: number;
+  mib: number;
+  peakMib: number;
+}
+
+export interface Outcome {
+  calls: Call[];
+  /** From the sending of the webhooks to GitHub's reply to the first check. Missing if none was written. */
+  checkMs?: number;
+}
+
+/** Gives `measure` a fresh sandbox and app of its own. */
+export async function withRig<T>(measure: (rig: Rig) => Promise<T>, options: SandboxOptions = {}): Promise<T> {
+  const rig = new Rig();
+  try {
+    await rig.start(options);
+    return await measure(rig);
+  } finally {
+    await rig.world.stop();
+  }
+}
+
+/** The built app, and a sandbox whose replies leave 50 ms after their calls came, whatever they took to make. */
+export class Rig {
+  readonly world = new World();
+  org!: Org;
+  /** The app's calls since `forget`. */
+  calls: Call[] = [];
+  private latencyMs = LATENCY_MS;
+
+  async start(options: SandboxOptions): Promise<void> {
+    const preloads = PRELOADS.map((file) => `--require ${JSON.stringify(join(ROOT, file))}`);
+    const env = {
+      NODE_OPTIONS: [process.env.NODE_OPTIONS ?? "", ...preloads].join(" "),
+      // Only a start begins a sweep, so that none falls into a measurement.
+      KOTHARO_SWEEP_MINUTES: "1440",
+    };
+    await this.world.start({ ...options, env, around: (request, answer) => this.delay(request, answer) });
+    this.hub.faults.set({ senders: SENDERS });
+    this.org = new Org(this.world);
+    await this.settle();
+  }
+
+  get hub() {
+    return this.world.hub;
+  }
+
+  settle(): Promise<void> {
+    return this.world.settle(SETTLE_WITHIN_MS);
+  }
+
+  /** For what is not measured: GitHub answers at once, and nothing of it is kept. */
+  async prepare<T>(work: () => T | Promise<T>): Promise<T> {
+    this.latencyMs = 0;
+    const forgetting = setInterval(() => this.forget(), 1000);
+    try {
+      const result = await work();
+      await this.settle();
+      return result;
+    } finally {
+      clearInterval(forgetting);
+      this.forget();
+      this.latencyMs = LATENCY_MS;
+    }
+  }
+
+  /** Lets `act` happen on GitHub, and only then sends its webhooks. Gives the time at which they left. */
+  async release(act: () => unknown): Promise<number> {
+    this.hub.faults.set({ webhooks: "hold" });
+    await act();
+    this.forget();
+    this.hub.faults.set({ webhooks: "deliver" });
+    const sentAt = performance.now();
+    this.hub.webhooks.pump();
+    return sentAt;
+  }
+
+  /** All that the app does about one event, and about the webhooks that its own writes cause. */
+  async event(act: () => unknown): Promise<Outcome> {
+    const sentAt = await this.release(act);
+    // Asking whether the app is idle takes its time, so that waits until the check should be there.
+    await sleep(3 * this.latencyMs);
+    await this.settle();
+    const check = this.calls.find(({ method, path }) => method === "POST" && path.endsWith("/check-runs"));
+    return { calls: this.calls, checkMs: check && check.repliedAt - sentAt };
+  }
+
+  async usage(): Promise<Usage> {
+    const { fleet } = this.world;
+    fleet.log = "";
+    process.kill(fleet.replicas[0]?.pid as number, "SIGUSR2");
+    const told = (): string | undefined => /^usage (.*)\n/m.exec(fleet.log)?.[1];
+    await until(told);
+    return JSON.parse(told() as string);
+  }
+
+  /** The sandbox keeps every webhook, which at this size is gigabytes. */
+  forget(): void {
+    this.calls = [];
+    this.hub.webhooks.made.length = 0;
+    this.hub.webhooks.deliveries.length = 0;
+    this.world.clearCalls();
+  }
+
+  private async delay(request: Request, answer: () => Promise<Response>): Promise<Response> {
+    const path = /^\/api(?:\/v3)?(\/.*)/.exec(new URL(request.url).pathname)?.[1];
+    // Only the app uses the address that GitHub Enterprise Server has.
+    if (!path) return answer();
+    const dueAt = performance.now() + this.latencyMs;
+    const response = await answer();
+    // A timer may fire up to a millisecond early.
+    while (performance.now() < dueAt) await sleep(dueAt - performance.now());
+    this.calls.push({ method: request.method, path, status: response.status, repliedAt: performance.now() });
+    return response;
+  }
+}
