@@ -9,7 +9,7 @@ import { SETTINGS, SETTINGS_FILE } from "./settings.ts";
 import { Stage } from "./stage.ts";
 import { ENVIRONMENTS } from "./steps/deploys.ts";
 import { SPARE_BRANCH, TAG } from "./steps/refs.ts";
-import { describeWeather, endure, losesWebhooks, planWeather } from "./weather.ts";
+import { describeWeather, endure, losesWebhooks, patiently, planWeather } from "./weather.ts";
 
 export interface Outcome {
   history: History;
@@ -42,7 +42,7 @@ export async function playBatch(seeds: number[], appCommand?: string): Promise<O
       );
       tell("The app comes to rest", isBehind ? "idle" : "synced");
       if (isBehind && weather.sweeps) {
-        await world.restart();
+        await patiently(world, () => world.restart());
         tell("The faults stop, and the app sweeps", "synced");
         isBehind = false;
       }
@@ -57,7 +57,7 @@ export async function playBatch(seeds: number[], appCommand?: string): Promise<O
 }
 
 async function setUp(world: World, histories: History[]): Promise<Stage[]> {
-  const stages = await world.together(() => Promise.all(histories.map((history) => setUpRepo(world, history))));
+  const stages = await patiently(world, () => Promise.all(histories.map((history) => setUpRepo(world, history))));
   const { hub } = world;
   const emit = hub.emit.bind(hub);
   hub.emit = (event, where, sender, payload) => {

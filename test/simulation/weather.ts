@@ -26,6 +26,7 @@ const WRITES = [
 ];
 const ERRORS = { errorRate: 0.02, rules: WRITES.map((write) => ({ ...write, after: true, rate: 0.2 })) };
 const DYING_MS = 400;
+const STUCK_AFTER_MS = 300_000;
 
 /** What goes wrong in one round. */
 export interface Weather {
@@ -62,6 +63,15 @@ export function describeWeather({ webhooks, errors, killAfterMs }: Weather): str
   return [`webhooks ${webhooks}`, ...faults.filter(Boolean)].join("; ");
 }
 
+/** Does something, then gives the app longer to catch up than one scenario would need. */
+export function patiently<T>(world: World, action: () => Promise<T>): Promise<T> {
+  return world.together(async () => {
+    const result = await action();
+    await world.settle(STUCK_AFTER_MS);
+    return result;
+  });
+}
+
 /** Lets people act, and the app catch up, in this weather. */
 export async function endure(world: World, weather: Weather, act: () => Promise<unknown>): Promise<void> {
   const { faults, webhooks } = world.hub;
@@ -82,6 +92,6 @@ export async function endure(world: World, weather: Weather, act: () => Promise<
     webhooks.pump();
   };
 
-  await world.together(() => Promise.all([act().then(release), kill()]));
+  await patiently(world, () => Promise.all([act().then(release), kill()]));
   faults.set(HEALTHY);
 }
