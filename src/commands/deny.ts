@@ -9,8 +9,8 @@ export const deny: Command = {
     { syntax: "deny [sha or id] [reason]", does: "says no to one request, or to all in the thread", who: "approvers" },
   ],
 
-  run(job, said) {
-    const { requests, others } = namedRequests(job, said);
+  async run(job, said) {
+    const { requests, others } = await namedRequests(job, said);
     return sayNo(job, said.attempt, requests, others.join(" ") || undefined);
   },
 };

@@ -14,8 +14,8 @@ export const revoke: Command = {
     },
   ],
 
-  run(job, said) {
-    const { requests, others } = namedRequests(job, said);
+  async run(job, said) {
+    const { requests, others } = await namedRequests(job, said);
     const word = others[0]?.replace(/^@/, "").toLowerCase();
     // Any other word is a remark, which must not stop a yes from being taken back.
     const answered = requests.some(({ answers }) => answers.some(({ by }) => by.login.toLowerCase() === word));
