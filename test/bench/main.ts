@@ -27,6 +27,8 @@ const { args } = new Command("npm run bench --")
   .addArgument(new Argument("[rows...]", "what to measure; without any, all").choices(Object.keys(ROWS)))
   .parse();
 
+// The sandbox stops the app when this process exits, which a signal alone would skip.
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 buildIfStale();
 const database = process.env.KOTHARO_TEST_DATABASE_URL ? "PostgreSQL" : "SQLite";
 console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, load ${loadavg()[0]?.toFixed(1)}`);

@@ -60,9 +60,16 @@ export class Org {
     return repos;
   }
 
-  /** From a branch that is already there, so the only webhook is `pull_request`. */
+  /** Pushes the branch of the repo's next pull request. */
+  branch(repo: Repo): void {
+    const branch = nextBranch(repo);
+    const change = changeOf(repo, branchRef(branch), this.commitOn(this.base, branch));
+    applyRefs(this.hub, repo, { account: this.author }, [change]);
+  }
+
+  /** The only webhook is `pull_request`. A branch that was not pushed first is just there. */
   open(repo: Repo): Pull {
-    const branch = `change-${repo.lastNumber + 1}`;
+    const branch = nextBranch(repo);
     repo.refs.set(branchRef(branch), this.commitOn(this.base, branch));
     const ends = { repo, base: repo.defaultBranch, headRepo: repo, branch };
     return openPull(this.hub, { account: this.author }, ends, { title: "Change something" });
@@ -101,4 +108,8 @@ export class Org {
   private get base(): string {
     return found(this.template.refs.get(branchRef(this.template.defaultBranch)));
   }
+}
+
+function nextBranch(repo: Repo): string {
+  return `change-${repo.lastNumber + 1}`;
 }

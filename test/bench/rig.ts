@@ -73,6 +73,7 @@ export class Rig {
 
   /** For what is not measured: GitHub answers at once, and nothing of it is kept. */
   async prepare<T>(work: () => T | Promise<T>): Promise<T> {
+    const { latencyMs } = this;
     this.latencyMs = 0;
     const forgetting = setInterval(() => this.forget(), 1000);
     try {
@@ -82,7 +83,7 @@ export class Rig {
     } finally {
       clearInterval(forgetting);
       this.forget();
-      this.latencyMs = LATENCY_MS;
+      this.latencyMs = latencyMs;
     }
   }
 

@@ -17,7 +17,8 @@ export async function tell(rig: Rig, repos: Repo[], steps: Step[]): Promise<Reco
   };
   const outcomes: Record<Step, Outcome[]> = { opened: [], pushed: [], chat: [], approved: [] };
   for (const step of steps) {
-    for (const index of repos.keys()) {
+    for (const [index, repo] of repos.entries()) {
+      if (step === "opened") await rig.prepare(() => org.branch(repo));
       outcomes[step].push(await rig.event(() => acts[step](index)));
       assert.equal(org.conclusionOf(pulls[index] as Pull), step === "approved" ? "success" : "action_required");
     }

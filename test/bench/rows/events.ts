@@ -59,6 +59,7 @@ export const pushesRow: Row = {
     withRig(async (rig) => {
       const { org } = rig;
       const repo = await warmRepo(rig, ["opened", "pushed"]);
+      await rig.prepare(() => org.branch(repo));
       const pull = await rig.prepare(() => org.open(repo));
       const heads: string[] = [];
       while (heads.length < PUSHES.count) heads.push(org.commitOn(heads.at(-1) ?? pull.head, pull.branch));
