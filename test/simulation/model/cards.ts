@@ -29,7 +29,8 @@ export function isBreach({ body }: Comment): boolean {
 
 function readCard({ id: comment, thread, body }: Comment): Card | undefined {
   const [, id, label, title] = /^<!-- kotharo:card (\w+) -->\n### \S+ (.+?): (.+)/.exec(body) ?? [];
-  if (!id) return undefined;
+  // A request that ended before the app could read it has a card that does not say what it asked.
+  if (!id || title.startsWith("request")) return undefined;
   const card = { id, comment, thread, label };
   const [name, to = ""] = [...title.matchAll(/`(.+?)`/g)].map((match) => match[1]);
   if (title.startsWith("merge")) return { ...card, about: { kind: "merge" } };

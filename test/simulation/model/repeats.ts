@@ -18,7 +18,8 @@ export function* repeats(record: HistoryRecord, now: number): Generator<string> 
   const replies = repliesOf(moment);
   const marked = replies.map(({ thread, body }) => `#${thread}: ${body.split("\n").slice(0, 2).join(" ")}`);
   for (const reply of doubled(marked)) yield `a reply was posted twice in ${reply}`;
-  const said = [...commandsOf(record), ...record.answers.filter(({ via }) => via !== "comment")];
+  const edits = record.firsts(({ comments }) => comments.filter(({ by, edited }) => edited && by !== APP));
+  const said = [...commandsOf(record), ...edits, ...record.answers.filter(({ via }) => via !== "comment")];
   for (const thread of new Set(replies.map(({ thread }) => thread))) {
     const [answered, asked] = [replies.filter((reply) => !isBreach(reply)), said].map(
       (all) => all.filter((one) => one.thread === thread).length,
