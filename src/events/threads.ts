@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { commandInputs } from "../commands/inputs.ts";
+import { commandInputs, type Written } from "../commands/inputs.ts";
 import { parseCommands } from "../commands/parse.ts";
 import type { MergeFacts } from "../gates/merge/facts.ts";
 import { riskOfLabel } from "../gates/risks.ts";
@@ -48,10 +48,15 @@ export const threadRoutes: Routes = {
   async pull_request_review({ action, review, pull_request: pull }, arrival) {
     const state = (["approved", "changes_requested"] as const).find((name) => name === review.state.toLowerCase());
     if (action === "dismissed") return tell(arrival, pull.number, { kind: "activity" });
-    if (action !== "submitted" || !state) return;
+    if (action !== "submitted") return;
     const { id, node_id: nodeId, user, submitted_at, commit_id: sha } = review;
-    const told = { id: Number(id), nodeId, by: personOf(user), state, at: Date.parse(submitted_at ?? ""), sha };
-    await tell(arrival, pull.number, { kind: "review", review: told }, `review:${id}`);
+    const written = { id: Number(id), nodeId, by: personOf(user), at: Date.parse(submitted_at ?? "") };
+    if (state) await tell(arrival, pull.number, { kind: "review", review: { ...written, state, sha } }, `review:${id}`);
+
+    const typed = parseCommands(review.body ?? "");
+    const implied = state && { approved: "approve", changes_requested: "deny" }[state];
+    if ("why" in typed || typed.every(({ name }) => name === implied)) return;
+    await turnDown(arrival, pull.number, written, "it is in the text of a review", `review:${id}:text`);
   },
 
   async issue_comment(payload, arrival) {
@@ -75,12 +80,8 @@ export const threadRoutes: Routes = {
         await tell(arrival, issue.number, input, input.attempt.source);
       }
     } else if (!isDeepStrictEqual(now, []) && !isDeepStrictEqual(now, before)) {
-      const [input] = commandInputs(
-        { ...written, by: personOf(sender) },
-        { why: "an edit never makes a command" },
-        false,
-      );
-      if (input) await tell(arrival, issue.number, input, `edit:${comment.id}`);
+      const edit = { ...written, by: personOf(sender) };
+      await turnDown(arrival, issue.number, edit, "an edit never makes a command", `edit:${comment.id}`);
     } else if (!isDeepStrictEqual(before, [])) {
       await tell(arrival, issue.number, { kind: "activity" });
     }
@@ -140,6 +141,11 @@ async function passOnRisk(payload: Payload<"issues">, arrival: RepoArrival): Pro
     const risk = riskOfLabel(payload.label?.name ?? "", where);
     if (repo && risk) await tell({ ...arrival, repo }, closer.thread, { kind: "risk", risk });
   }
+}
+
+/** Has the thread say why what looks like a command is none. */
+async function turnDown(arrival: RepoArrival, thread: number, text: Written, why: string, key: string): Promise<void> {
+  for (const input of commandInputs({ ...text, nodeId: "" }, { why }, false)) await tell(arrival, thread, input, key);
 }
 
 function tell(arrival: RepoArrival, thread: number, input: Inputs["thread"], key = arrival.deliveryId): Promise<void> {

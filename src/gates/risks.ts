@@ -19,7 +19,7 @@ export function riskOfLabel(label: string, where: string | number = "a ticket in
   const word =
     name
       .toLowerCase()
-      .match(/[\p{L}\p{N}_.]+/gu)
+      .match(/[\p{L}\p{N}_]+(?:\.[\p{L}\p{N}_]+)*/gu)
       ?.join("-") ?? "unnamed";
   return { id: `risk:${word}`, text: `the label ${code(label)} on ${typeof where === "number" ? `#${where}` : where}` };
 }

@@ -4,7 +4,7 @@ import type { Item } from "../approval/request.ts";
 import { ruleKey } from "../approval/rules.ts";
 import { originText } from "../policy/describe.ts";
 import type { ApprovalRule } from "../policy/policy.ts";
-import { bullets, code, codeBlock, list, short } from "./text.ts";
+import { bullets, code, codeBlock, list, paragraphs, short } from "./text.ts";
 import type { View } from "./view.ts";
 
 const ANYONE = { write: "anyone with write access", maintain: "a maintainer or an admin", admin: "an admin" };
@@ -63,10 +63,9 @@ export function approveCommands({ verdict, handle }: Pick<View, "verdict" | "han
 /** What to type or where to click for the next yes. */
 export function howToAnswer(view: Pick<View, "verdict" | "handle" | "url">): string {
   const open = dueItems(view.verdict).flatMap(({ needs }) => needs.filter(({ met }) => !met));
-  return open.some(({ rule }) => rule.proof === "passkey")
-    ? `🔑 **[Approve with your passkey](${view.url})**`
-    : approveCommands(view)
-        .slice(0, 10)
-        .map((command) => codeBlock([command]))
-        .join("\n");
+  if (open.some(({ rule }) => rule.proof === "passkey")) return `🔑 **[Approve with your passkey](${view.url})**`;
+  const blocks = approveCommands(view)
+    .slice(0, 10)
+    .map((command) => codeBlock([command]));
+  return paragraphs(`To say yes, comment${blocks.length > 1 ? " each of these" : ""}:`, blocks.join("\n"));
 }

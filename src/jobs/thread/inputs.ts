@@ -23,6 +23,8 @@ export async function handleInputs(job: ThreadJob): Promise<void> {
   const said: Pending[] = [...told, ...missedReviews(job)].sort((a, b) => compareOrder(a.data, b.data));
   for (const input of said) {
     if (job.unread.length > 0 && !isAimedElsewhere(job, input.data)) {
+      // Failing the whole job shows on the check, so a pass cannot outlast a no that has to wait.
+      if (await mayStopAMerge(job, input.data)) throw job.unread[0]?.error;
       job.inputs = job.inputs.filter(({ id }) => id !== input.id);
       continue;
     }
@@ -54,6 +56,17 @@ function isAimedElsewhere({ live }: ThreadJob, said: Said): boolean {
     return said.kind === "review" || live.some(({ request }) => request.id === said.requestId);
   const text = "rest" in said.typed ? said.typed.rest.toLowerCase() : "";
   return live.some(({ question }) => text.startsWith(question.handle.slice(0, 7)));
+}
+
+async function mayStopAMerge({ live, unread, people }: ThreadJob, said: Said): Promise<boolean> {
+  if (said.kind !== "command" || "why" in said.typed) return false;
+  const { name, rest } = said.typed;
+  return (
+    ["deny", "revoke", "hold"].includes(name) &&
+    !unread.some(({ id }) => rest.toLowerCase().startsWith(id.slice(0, 7))) &&
+    live.some(({ request }) => request.gate === "merge") &&
+    (said.attempt.by.bot ? name === "hold" : atLeast(await people.role(said.attempt.by), "write"))
+  );
 }
 
 async function click(

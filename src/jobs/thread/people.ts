@@ -32,7 +32,7 @@ export class People {
 
   async standing(person: Person, rules: ApprovalRule[]): Promise<Standing> {
     const role = await this.role(person);
-    const asked = atLeast(role, "write") ? [...new Set(rules.flatMap(teamsOf))] : [];
+    const asked = atLeast(role, "write") ? [...new Set(rules.flatMap((rule) => this.#teamsOf(rule)))] : [];
     const member = await Promise.all(
       asked.map((team) =>
         once(this.#memberships, `${team} ${person.login}`, () => isTeamMember(this.#api, team, person.login)),
@@ -54,10 +54,17 @@ export class People {
 
   async #named(rule: ApprovalRule): Promise<Person[]> {
     if (rule.from.length === 0) return listWriters(this.#api, this.#repo);
-    const groups = rule.from.map(async (name) =>
-      name.includes("/") ? listTeamMembers(this.#api, name) : ((await this.#lookUp(name))?.person ?? []),
-    );
-    return (await Promise.all(groups)).flat();
+    const logins = rule.from.filter((name) => !name.includes("/"));
+    const groups = await Promise.all([
+      ...this.#teamsOf(rule).map((team) => listTeamMembers(this.#api, team)),
+      ...logins.map(async (login) => (await this.#lookUp(login))?.person ?? []),
+    ]);
+    return groups.flat();
+  }
+
+  // An installation cannot read another org's teams. They count as empty, so that the rule can still be repaired.
+  #teamsOf(rule: ApprovalRule): string[] {
+    return teamsOf(rule).filter((team) => team.startsWith(`${this.#repo.owner.toLowerCase()}/`));
   }
 
   #lookUp(login: string): ReturnType<typeof readAccess> {

@@ -1,9 +1,10 @@
 import { decide } from "../../approval/decide.ts";
 import { needsPasskey } from "../../approval/denials.ts";
 import { atLeast } from "../../approval/person.ts";
-import type { Answer } from "../../approval/request.ts";
+import type { Answer, Attempt } from "../../approval/request.ts";
 import { teamsOf } from "../../approval/rules.ts";
 import { gateOf } from "../../gates/index.ts";
+import { STOPS } from "../../policy/actions.ts";
 import { saveAnswer } from "../../store/answers.ts";
 import type { LedgerEvent } from "../../store/ledger.ts";
 import type { Db } from "../../store/store.ts";
@@ -56,7 +57,9 @@ export async function reviewAnswers(job: ThreadJob, live: Live): Promise<void> {
 
 async function reviewAnswer(job: ThreadJob, live: Live, answer: Answer): Promise<Answer> {
   const why =
-    answer.says === "yes" ? (whyGone(job, answer) ?? whyLostAccess(job, live, answer)) : whyLifted(job, live, answer);
+    answer.says === "yes"
+      ? (whyGone(job, answer) ?? whyLostAccess(job, live, answer) ?? whyOverruled(live, answer))
+      : whyLifted(job, live, answer);
   if (why) {
     await job.store.transaction(({ db }) => withdraw(job, db, live, answer, why));
     return { ...answer, withdrawn: why };
@@ -77,7 +80,7 @@ async function reviewAnswer(job: ThreadJob, live: Live, answer: Answer): Promise
 /** Why the comment or review that held an answer holds it no more. */
 export function whyGone(
   { thread }: ThreadJob,
-  { via, nodeId, by }: Pick<Answer, "via" | "nodeId" | "by">,
+  { via, nodeId, by, covers = [] }: Attempt & { covers?: string[] },
 ): string | undefined {
   if (via === "comment") {
     const comment = thread.watched.get(nodeId ?? "") ?? thread.comments.find((one) => one.nodeId === nodeId);
@@ -87,7 +90,18 @@ export function whyGone(
   const own = thread.reviews.filter((review) => review.by.id === by.id);
   const review = own.find((one) => one.nodeId === nodeId);
   if (!review || review.state === "dismissed") return "its review was dismissed";
-  return review === own.at(-1) ? undefined : "a later review replaced it";
+  const later = own.slice(own.indexOf(review) + 1);
+  // Each review passes one stop, so the approval that passes the next must not undo this one.
+  const builtOn = STOPS.some((stop) => covers.includes(stop)) && later.every(({ state }) => state === "approved");
+  return later.length === 0 || builtOn ? undefined : "a later review replaced it";
+}
+
+// Otherwise, lifting the denial would bring back a yes that its author no longer means.
+function whyOverruled({ answers }: Live, yes: Answer): string | undefined {
+  const second = ({ at }: Answer): number => Math.floor(at / 1000);
+  const isLater = (no: Answer): boolean => (second(no) - second(yes) || answers.indexOf(no) - answers.indexOf(yes)) > 0;
+  const denied = answers.some((no) => no.says === "no" && !no.withdrawn && no.by.id === yes.by.id && isLater(no));
+  return denied ? "they said no afterwards" : undefined;
 }
 
 function whyLostAccess(job: ThreadJob, live: Live, answer: Answer): string | undefined {

@@ -45,11 +45,7 @@ export function statesOf(time: Timeline, all: Answer[], request: Request, now: n
   function isRevoked(yes: Answer): Maybe {
     const later = answers.filter((other) => other.by === yes.by && other.says !== "approve");
     return {
-      may: later.some(
-        (other) =>
-          request.isMeant(other).may &&
-          (other.since > yes.since || (other.says === "revoke" && !follows(yes, other).sure)),
-      ),
+      may: later.some((other) => request.isMeant(other).may && (other.since > yes.since || !follows(yes, other).sure)),
       sure: later.some(
         (other) =>
           other.says === "revoke" &&
