@@ -1,5 +1,5 @@
 import type { Action } from "../policy/actions.ts";
-import type { ApprovalRule } from "../policy/policy.ts";
+import type { ApprovalRule, Origin } from "../policy/policy.ts";
 import type { Person } from "./person.ts";
 
 export type GateName = "merge" | "ref" | "deploy" | "ticket";
@@ -29,6 +29,10 @@ export interface Item {
   survives?: boolean;
   /** Raises the role that its rules ask for. */
   role?: ApprovalRule["role"];
+  /** It takes a passkey whatever its own rules say, because it could undo the passkey rule that is set here. */
+  passkey?: Origin;
+  /** What a change of settings does to the passkey rules. */
+  passkeyRules?: { drops: string[]; leaves: string[]; profile: boolean };
 }
 
 /** Someone whom `self = false` excludes. */

@@ -6,10 +6,10 @@ import type { Attempt, Involved, Item } from "./request.ts";
 /** Every rule that an item must meet. `repo` is `owner/name`. */
 export function rulesOf(item: Item, policy: Policy, repo: string): ApprovalRule[] {
   const set = rulesFor(policy, repo, item.action);
-  const role = item.role ?? "write";
-  if (set.length === 0) return [{ ...DEFAULT_RULE, role }];
-  // The role is a rule of its own, so that a team of writers and one maintainer can meet both.
-  return set.some((rule) => atLeast(rule.role, role)) ? set : [...set, { ...DEFAULT_RULE, role }];
+  const { role = "write", passkey } = item;
+  const own: ApprovalRule = { ...DEFAULT_RULE, role, ...(passkey && { proof: "passkey", origin: passkey }) };
+  // What the item asks is a rule of its own, so that a team of writers and one maintainer can meet both.
+  return set.some((rule) => atLeast(rule.role, role) && (!passkey || rule.proof === "passkey")) ? set : [...set, own];
 }
 
 /** Equal for rules that ask the same of the same people. */

@@ -1,11 +1,10 @@
 import { isOwnRuleset } from "../gates/protection/rulesets.ts";
 import { personOf } from "../github/actors.ts";
 import { isProfileRepo, rememberedPolicy } from "../jobs/policy.ts";
-import { rejudge } from "../jobs/rejudge.ts";
-import { dirty, ofInstallation, ofRepo, send } from "../jobs/subjects.ts";
+import { rejudge, tellOfProfile } from "../jobs/rejudge.ts";
+import { dirty, ofRepo, send } from "../jobs/subjects.ts";
 import { PROFILE_PATH, REPO_FILES } from "../policy/files.ts";
 import { patternsOf } from "../policy/match.ts";
-import { installationIds } from "../store/protection.ts";
 import { syncInstallation } from "./installations.ts";
 import type { Payload, RepoArrival, Routes } from "./route.ts";
 
@@ -38,7 +37,9 @@ export const repoRoutes: Routes = {
     if (!payload.ref.startsWith("refs/heads/")) return;
     const branch = payload.ref.slice("refs/heads/".length);
     const isDefault = [repo.defaultBranch, payload.repository.default_branch].includes(branch);
-    if (isDefault && isProfileRepo(config, repo) && mayTouch(payload, [PROFILE_PATH])) await tellOfProfile(arrival);
+    if (isDefault && isProfileRepo(config, repo) && mayTouch(payload, [PROFILE_PATH])) {
+      await tellOfProfile(arrival, config, arrival.installationId, arrival.deliveryId);
+    }
 
     const settingsMoved = isDefault && mayTouch(payload, SETTINGS_PATHS);
     if (settingsMoved) await rejudge(arrival, { installationId: repo.installationId, repoId: repo.id }, "with-yes");
@@ -62,12 +63,4 @@ export function mayTouch(push: Pick<Payload<"push">, "commits" | "created" | "fo
 async function mayBeLongLived({ db, repo }: RepoArrival, branch: string): Promise<boolean> {
   const policy = await rememberedPolicy(db, repo);
   return !policy || patternsOf(policy, repo.defaultBranch, branch).length > 0;
-}
-
-// A profile repo named with its owner serves every installation.
-async function tellOfProfile(arrival: RepoArrival): Promise<void> {
-  const others = arrival.config.profileRepo.includes("/") ? await installationIds(arrival.db) : [];
-  for (const id of new Set([arrival.installationId, ...others])) {
-    await send(arrival, ofInstallation("installation", id), arrival.deliveryId, { kind: "profile" });
-  }
 }

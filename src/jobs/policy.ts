@@ -10,12 +10,13 @@ import { findInstallation, fullName, type Repo, saveRepo } from "../store/repos.
 import type { Db } from "../store/store.ts";
 import { code } from "../views/text.ts";
 import type { RepoContext } from "./context.ts";
+import { keepPasskeyRules } from "./passkey-rules.ts";
 
 export interface LoadedPolicy {
   repo: Repo;
   policy: Policy;
   files: SettingsFile[];
-  /** Markdown that says why the team profile could not be read. */
+  /** Markdown that says why the team profile could not be read, or why a rule that no file has is in force. */
   profileNote?: string;
 }
 
@@ -64,7 +65,8 @@ export async function loadPolicy(job: RepoContext, settings: Settings): Promise<
     : ((await profileFiles(repo).get(db)) ?? []);
   const files = [...(await remember(db, repoFiles(repo), own)), ...team];
   const profileNote = profile ? undefined : await whyNoProfile(db, repo, profileRepo, team);
-  return { repo, files, policy: resolvePolicy(files), profileNote };
+  const { policy, note } = await keepPasskeyRules({ ...job, repo }, resolvePolicy(files));
+  return { repo, files, policy, profileNote: [profileNote, note].filter(Boolean).join(" ") || undefined };
 }
 
 function repoFiles(repo: Repo): Slot<SettingsFile[]> {

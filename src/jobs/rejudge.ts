@@ -1,6 +1,7 @@
-import { type OpenRequest, openRequestsOf } from "../store/protection.ts";
+import type { Config } from "../service/config.ts";
+import { installationIds, type OpenRequest, openRequestsOf } from "../store/protection.ts";
 import type { Session } from "../store/store.ts";
-import { dirty, ofRepo, type Subject } from "./subjects.ts";
+import { dirty, ofInstallation, ofRepo, type Subject, send } from "./subjects.ts";
 
 interface Scope {
   installationId: number;
@@ -23,4 +24,17 @@ export async function rejudge(session: Session, scope: Scope, which: "with-yes" 
   if (which === "with-yes") return;
   const rest = open.filter(({ hasYes }) => !hasYes);
   await dirty(session, threadsOf(rest, installationId), "background");
+}
+
+/** Has every repo that follows the team profile read it again. One that is named with its owner serves all installations. */
+export async function tellOfProfile(
+  session: Session,
+  config: Config,
+  installationId: number,
+  key: string,
+): Promise<void> {
+  const others = config.profileRepo.includes("/") ? await installationIds(session.db) : [];
+  for (const id of new Set([installationId, ...others])) {
+    await send(session, ofInstallation("installation", id), key, { kind: "profile" });
+  }
 }

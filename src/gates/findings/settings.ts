@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { readFiles } from "../../github/files.ts";
+import { guardPasskeyRules } from "../../jobs/passkey-rules.ts";
 import { isProfileRepo, rememberedFiles } from "../../jobs/policy.ts";
 import type { ThreadJob } from "../../jobs/thread/job.ts";
 import { comparePolicies, type PolicyChange } from "../../policy/compare.ts";
@@ -31,7 +32,8 @@ export async function findSettings(job: ThreadJob, change: Change): Promise<Sett
   ];
   const changed = await readChanged(job, change, known);
   const profile = changed.find(({ layer }) => layer === "team");
-  const changes = comparePolicies(job.policy, resolvePolicy(replace(job.files, changed)));
+  const after = resolvePolicy(replace(job.files, changed));
+  const changes = comparePolicies(job.policy, after);
   const problems = changed.flatMap(problemsOf);
   // Most edits of a CLAUDE.md are prose, which is no setting.
   if (changes.length + problems.length === 0 && changed.every(({ layer }) => layer === "claude-md"))
@@ -52,6 +54,7 @@ export async function findSettings(job: ThreadJob, change: Change): Promise<Sett
         action: "merge",
         kind: "plain",
         role: profile && "admin",
+        ...guardPasskeyRules(job.repo, job.policy, after, profile !== undefined),
         text: `${loosens ? "⚠️ **Loosen**" : "Change"} ${what}`,
       },
       sections,

@@ -9,6 +9,7 @@ import { code, list } from "../../views/text.ts";
 import type { Ending, View } from "../../views/view.ts";
 import { note } from "../context.ts";
 import { notify } from "../notify.ts";
+import { releasePasskeyRules } from "../passkey-rules.ts";
 import { dirty, ofRepo } from "../subjects.ts";
 import { inputsOf, type Live, type ThreadJob } from "./job.ts";
 import { blankView, viewOf } from "./judge.ts";
@@ -34,8 +35,10 @@ export async function endRequest(job: ThreadJob, request: Request, ending: Endin
   const view = { ...(request.view ?? blankView(job, request)), ending };
   const ended = { ...request, state: ending.state, view, changedAt: job.api.now() };
   job.memory.untidy = [...new Set([...job.memory.untidy, request.id])];
-  await job.store.transaction(async ({ db }) => {
+  await job.store.transaction(async (session) => {
+    const { db } = session;
     await saveRequest(db, ended);
+    if (ending.state === "done") await releasePasskeyRules(job, session, ended);
     await memorise(job, db);
     await note(job, db, {
       ...about(ended),
