@@ -4,7 +4,6 @@ export class Allowance {
   readonly #spanMs: number;
   /** When each point was spent, oldest first. */
   readonly #spent: number[] = [];
-  #lastTurn = 0;
 
   constructor(limit: number, spanMs: number) {
     this.#limit = limit;
@@ -20,12 +19,5 @@ export class Allowance {
   spend(points: number, now: number): void {
     for (let point = 0; point < points; point++) this.#spent.push(now);
     this.#spent.splice(0, this.#spent.length - this.#limit);
-  }
-
-  /** Spreads out the jobs that were sent away, or all would come back, and read again, for one free place. */
-  nextTurnMs(waitMs: number, now: number): number {
-    const turn = Math.max(now + waitMs, this.#lastTurn + this.#spanMs / this.#limit);
-    this.#lastTurn = Math.min(turn, now + waitMs + this.#spanMs);
-    return this.#lastTurn - now;
   }
 }

@@ -1,5 +1,5 @@
 import type { Octokit } from "@octokit/rest";
-import type { Priority } from "../store/store.ts";
+import type { Priority, RetryLater } from "../store/store.ts";
 import { describeError, statusOf } from "./errors.ts";
 import type { Call, Pacer } from "./pacing.ts";
 
@@ -12,7 +12,19 @@ interface Reply {
 export function paceCalls(rest: Octokit, pacer: Pacer, priority: Priority): void {
   rest.hook.wrap("request", async (request, options) => {
     const call = { ...classify(options.method, options.url, options.query), priority };
-    const send = async (): Promise<Awaited<ReturnType<typeof request>>> => {
+
+    // A token is fetched from inside the call that needs it, whose turn it shares.
+    if (options.url.endsWith("/access_tokens")) {
+      try {
+        return await request(options);
+      } catch (cause) {
+        // Without the status, or the 404 of an installation that is gone would read as "no such file".
+        const failure = new Error(`No token for the installation. ${describeError(cause)}`, { cause });
+        throw waitAfter(cause, call, pacer) ?? failure;
+      }
+    }
+
+    return pacer.run(call, async () => {
       try {
         const reply = await request(options);
         pacer.observe(call.resource, reply.headers);
@@ -24,12 +36,9 @@ export function paceCalls(rest: Octokit, pacer: Pacer, priority: Priority): void
       } catch (error) {
         const { response } = error as { response?: Reply };
         if (response) pacer.observe(call.resource, response.headers);
-        if (response && isRateLimit(statusOf(error), response)) throw pacer.refused(call.resource, response.headers);
-        throw error;
+        throw waitAfter(error, call, pacer) ?? error;
       }
-    };
-    // A token is fetched from inside the call that needs it, whose turn it shares.
-    return options.url.endsWith("/access_tokens") ? orNoToken(async () => request(options)) : pacer.run(call, send);
+    });
   });
 }
 
@@ -42,16 +51,23 @@ function classify(method: string, url: string, query: unknown): Omit<Call, "prio
   return { resource: "core", kind: method === "POST" && /\/(comments|issues|pulls)$/.test(url) ? "content" : "write" };
 }
 
-function isRateLimit(status: number | undefined, { headers, data }: Reply): boolean {
-  const saysSo = headers["retry-after"] !== undefined || /rate limit|abuse/i.test(data?.message ?? "");
-  return status === 429 || (status === 403 && (saysSo || String(headers["x-ratelimit-remaining"]) === "0"));
-}
+/** Tells the pacer of any wait that a failed call asks for. Gives that wait if the call met a rate limit. */
+function waitAfter(error: unknown, call: Call, pacer: Pacer): RetryLater | undefined {
+  const { response } = error as { response?: Reply };
+  if (!response) return undefined;
+  const { headers, data } = response;
+  const status = statusOf(error);
+  // A block on new content can last an hour, and may come as a failed validation. Checks go on meanwhile.
+  const isBlock =
+    status === 422
+      ? /submitted too quickly|"code":"abuse"/.test(JSON.stringify(data?.errors ?? []))
+      : status === 403 && /content creation/i.test(data?.message ?? "");
+  if (isBlock && call.kind === "content") return pacer.refused("content", headers);
 
-/** Drops the status, or the 404 of an installation that is gone would read as "no such file". */
-async function orNoToken<T>(fetchToken: () => Promise<T>): Promise<T> {
-  try {
-    return await fetchToken();
-  } catch (cause) {
-    throw new Error(`No token for the installation. ${describeError(cause)}`, { cause });
-  }
+  const isTold = headers["retry-after"] !== undefined;
+  const isSpent = String(headers["x-ratelimit-remaining"]) === "0";
+  const isLimit =
+    status === 429 || (status === 403 && (isTold || isSpent || /rate limit|abuse/i.test(data?.message ?? "")));
+  const wait = isLimit || isTold ? pacer.refused(call.resource, headers) : undefined;
+  return isLimit ? wait : undefined;
 }

@@ -23,6 +23,9 @@ export interface Budget {
 const MINUTE = 61_000;
 const HOUR = 3_601_000;
 const MOST_AT_ONCE = 80;
+const WRITE_POINTS = 5;
+/** About the pace at which new comments may be written. */
+const TURN_MS = 900;
 /** A longer wait gives up the job's slot. */
 const LONGEST_SLEEP_MS = 2000;
 
@@ -38,8 +41,9 @@ export class Pacer {
   readonly #paces: boolean;
   readonly #points = { core: new Allowance(900, MINUTE), graphql: new Allowance(2000, MINUTE) };
   readonly #content = [new Allowance(80, MINUTE), new Allowance(500, HOUR)];
-  readonly #refusedUntil = { core: 0, graphql: 0 };
+  readonly #refusedUntil = { core: 0, graphql: 0, content: 0 };
   #inFlight = 0;
+  #lastTurn = 0;
 
   /** Without `paces`, only GitHub's refusals cause a wait. */
   constructor(paces: boolean) {
@@ -66,12 +70,12 @@ export class Pacer {
   }
 
   /** GitHub's order: `retry-after`, else the reset if nothing remains, else a minute. */
-  refused(resource: Resource, headers: ReplyHeaders): RetryLater {
+  refused(limit: Resource | "content", headers: ReplyHeaders): RetryLater {
     const now = Date.now();
     const told = Number(headers["retry-after"]) * 1000;
-    const spent = String(headers["x-ratelimit-remaining"]) === "0" ? this.budgets.get(resource) : undefined;
-    const waitMs = Math.max(1000, Number.isNaN(told) ? (spent?.resetAt ?? now + MINUTE) - now : told);
-    for (const held of spent ? [resource] : (["core", "graphql"] as const)) {
+    const spent = limit !== "content" && String(headers["x-ratelimit-remaining"]) === "0" && this.budgets.get(limit);
+    const waitMs = Math.max(1000, Number.isNaN(told) ? (spent ? spent.resetAt - now : MINUTE) : told);
+    for (const held of spent || limit === "content" ? [limit] : (["core", "graphql"] as const)) {
       this.#refusedUntil[held] = Math.max(this.#refusedUntil[held], now + waitMs);
     }
     return later(waitMs);
@@ -80,22 +84,30 @@ export class Pacer {
   /** Counts the call and gives 0, or says how long to sleep before asking again. */
   #admit(call: Call): number {
     const now = Date.now();
-    const heldMs = Math.max(this.#refusedUntil[call.resource] - now, this.#budgetWaitMs(call, now));
-    if (heldMs > LONGEST_SLEEP_MS) throw later(heldMs);
+    const isContent = call.kind === "content";
+    const refusedUntil = Math.max(this.#refusedUntil[call.resource], isContent ? this.#refusedUntil.content : 0);
+    const heldMs = Math.max(refusedUntil - now, this.#budgetWaitMs(call, now));
+    if (heldMs > LONGEST_SLEEP_MS) throw isContent ? this.#inLine(heldMs, now) : later(heldMs);
     if (heldMs > 0 || !this.#paces) return heldMs;
     if (this.#inFlight >= MOST_AT_ONCE) return 20;
 
-    const costs: [Allowance, number][] = [[this.#points[call.resource], call.kind === "read" ? 1 : 5]];
-    if (call.kind === "content") for (const allowance of this.#content) costs.push([allowance, 1]);
+    const costs: [Allowance, number][] = [[this.#points[call.resource], call.kind === "read" ? 1 : WRITE_POINTS]];
+    if (isContent) for (const allowance of this.#content) costs.push([allowance, 1]);
+    // A job reads by GraphQL and writes by REST. If it read while it could not write, a backlog would spend the
+    // hour's budget on reading the same things each minute.
+    const needs = call.resource === "graphql" ? [...costs, [this.#points.core, WRITE_POINTS] as const] : costs;
     const { secondary } = shareOf(call);
-    for (const [allowance, points] of costs) {
-      const waitMs = allowance.waitMs(points, secondary, now);
-      const queues = call.kind === "content" && call.priority === "live";
-      if (waitMs > LONGEST_SLEEP_MS) throw later(queues ? allowance.nextTurnMs(waitMs, now) : waitMs);
-      if (waitMs > 0) return waitMs;
-    }
-    for (const [allowance, points] of costs) allowance.spend(points, now);
-    return 0;
+    const waitMs = Math.max(...needs.map(([allowance, points]) => allowance.waitMs(points, secondary, now)));
+    if (waitMs > LONGEST_SLEEP_MS) throw isContent ? this.#inLine(waitMs, now) : later(waitMs);
+    if (waitMs === 0) for (const [allowance, points] of costs) allowance.spend(points, now);
+    return waitMs;
+  }
+
+  /** Jobs whose comment has to wait come back one by one, or all would read again for one free place. */
+  #inLine(waitMs: number, now: number): RetryLater {
+    const turn = Math.max(now + waitMs, this.#lastTurn + TURN_MS);
+    this.#lastTurn = Math.min(turn, now + waitMs + HOUR);
+    return later(this.#lastTurn - now);
   }
 
   #budgetWaitMs(call: Call, now: number): number {

@@ -250,6 +250,38 @@ describe("rate limits", () => {
     expect((await (await client.asInstallation(2, "live")).rest.repos.get(REPO)).status).toBe(200);
   });
 
+  test.each([
+    [422, { message: "Validation Failed", errors: [{ resource: "IssueComment", code: "abuse", field: "base" }] }],
+    [422, { message: "Validation Failed", errors: [{ code: "custom", message: "was submitted too quickly" }] }],
+    [
+      403,
+      { message: "You have exceeded a secondary rate limit and have been temporarily blocked from content creation." },
+    ],
+  ])("a block on new content, as a %d, holds comments and leaves checks alone", async (status, body) => {
+    const { api } = await connect();
+    const comment = () => api.rest.issues.createComment({ ...REPO, issue_number: 1, body: "x" });
+    grant();
+    github().post(`${PATH}/issues/1/comments`).reply(status, body).post(`${PATH}/check-runs`).reply(201, {});
+    expect(await failure(comment())).toBeInstanceOf(RetryLater);
+    expect(await failure(comment())).toBeInstanceOf(RetryLater);
+    expect((await api.rest.checks.create({ ...REPO, name: "Kotharo / main", head_sha: "a" })).status).toBe(201);
+  });
+
+  test("a 503 is a failure, and its retry-after is kept to all the same", async () => {
+    const { api } = await connect();
+    grant();
+    github().get(PATH).reply(503, {}, { "retry-after": "30" });
+    expect(statusOf(await failure(api.rest.repos.get(REPO)))).toBe(503);
+    expect(await failure(api.rest.repos.get(REPO))).toBeInstanceOf(RetryLater);
+  });
+
+  test("a token that is refused for a rate limit is not asked for again at once", async () => {
+    const { api } = await connect();
+    github().post("/app/installations/1/access_tokens").reply(429, {}, { "retry-after": "30" });
+    expect((await failure(api.rest.repos.get(REPO))).delayMs).toBe(30_000);
+    expect(await failure(api.rest.repos.get(REPO))).toBeInstanceOf(RetryLater);
+  });
+
   test("a spent GraphQL budget is a wait, and leaves REST alone", async () => {
     const { api } = await connect();
     grant();

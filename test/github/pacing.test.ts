@@ -28,7 +28,16 @@ test("a minute's 900 points go half to background work, most of the rest to card
   expect(await count("write")).toBe(63);
   expect(await count("check")).toBe(27);
   expect(await count("read")).toBe(0);
+});
+
+test("GraphQL has 2,000 points of its own, but nothing is read by it while no check could be written", async () => {
+  const { clock, count } = frozen();
+  await count("read", "background");
+  expect(await count("read", "background", "graphql")).toBe(0);
   expect(await count("read", "live", "graphql")).toBe(2000);
+  clock.now += 61_000;
+  await count("check");
+  expect(await count("read", "live", "graphql")).toBe(0);
 });
 
 test("new comments stay under 80 a minute and 500 an hour, and never hold up a check", async () => {
@@ -44,8 +53,9 @@ test("jobs whose comment has to wait come back one by one", async () => {
   await count("content");
   const delay = () =>
     pacer.run({ kind: "content", priority: "live", resource: "core" }, async () => 0).catch((error) => error.delayMs);
-  const [first, second] = [await delay(), await delay()];
-  expect(second - first).toBeCloseTo(61_000 / 80);
+  const delays: number[] = [];
+  while (delays.length < 1000) delays.push(await delay());
+  expect(delays).toEqual(delays.map((_, place) => 61_000 + place * 900));
 });
 
 test("with pacing off, nothing waits", async () => {
