@@ -15,6 +15,8 @@ export interface Overview {
   moreBranches: number;
   refs: unknown;
   deployments: unknown;
+  /** Branches named as a merge queue names its groups. */
+  queued: { sha: string; ref: string; base: string }[];
   /** The issues and pull requests that changed last. */
   threads: ThreadChange[];
   /** A thread that `threads` leaves out last changed at this time or before. */
@@ -36,11 +38,13 @@ interface OverviewNode {
   environments: Connection<{ name: string }>;
   branches: Connection<{ name: string }>;
   tags: unknown;
+  queued: Connection<{ name: string; target: { oid: string } }>;
   deployments: unknown;
   pullRequests: Threads;
   issues: Threads;
 }
 
+const QUEUED = "refs/heads/gh-readonly-queue/";
 const LATEST = "first: 20, orderBy: { field: UPDATED_AT, direction: DESC }";
 
 const QUERY = `query Overview($ids: [ID!]!, $rulesets: Boolean!) { nodes(ids: $ids) { ... on Repository {
@@ -52,6 +56,7 @@ const QUERY = `query Overview($ids: [ID!]!, $rulesets: Boolean!) { nodes(ids: $i
   environments(first: 100) { nodes { name } }
   branches: refs(refPrefix: "refs/heads/", first: 100) { totalCount nodes { name target { oid } } }
   tags: refs(refPrefix: "refs/tags/", last: 20) { totalCount nodes { name target { oid } } }
+  queued: refs(refPrefix: "${QUEUED}", first: 100) { nodes { name target { oid } } }
   deployments(last: 10) { nodes { databaseId state } }
   pullRequests(${LATEST}) { totalCount nodes { number updatedAt } }
   issues(${LATEST}) { totalCount nodes { number updatedAt } }
@@ -99,6 +104,11 @@ function overviewOf(node: OverviewNode): Overview {
     moreBranches: (node.branches.totalCount ?? 0) - branches.length,
     refs: [node.pushedAt, node.branches, node.tags],
     deployments: node.deployments,
+    queued: nodesOf(node.queued).map(({ name, target }) => ({
+      sha: target.oid,
+      ref: QUEUED + name,
+      base: name.replace(/\/pr-[^/]+$/, ""),
+    })),
     threads: lists.flatMap(changesOf),
     threadsCutAt: Math.max(0, ...lists.filter(isCutOff).map((list) => changesOf(list).at(-1)?.at ?? 0)),
   };

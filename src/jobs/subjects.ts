@@ -3,6 +3,7 @@ import type { Attempt } from "../approval/request.ts";
 import type { Typed } from "../commands/parse.ts";
 import type { Risk } from "../gates/risks.ts";
 import type { Deployment } from "../github/deployments.ts";
+import type { HookDelivery } from "../github/hook-deliveries.ts";
 import type { Review } from "../github/thread.ts";
 import { addInput } from "../store/inputs.ts";
 import type { Priority, Session } from "../store/store.ts";
@@ -87,7 +88,7 @@ export interface TicketInput {
 /** Each kind of subject, and what webhooks can tell its job that GitHub's API no longer could. */
 export interface Inputs {
   /** All installations: asks GitHub for what was missed. */
-  app: { kind: "sweep" };
+  app: { kind: "deliveries" } | { kind: "failed"; delivery: HookDelivery } | { kind: "sweep" };
   /** One installation: its list of repos. */
   installation: { kind: "access" } | { kind: "profile" } | { kind: "sweep" };
   /** One installation: what no webhook told of. Apart from its own job, which must never wait for a sweep. */

@@ -7,15 +7,15 @@ export interface StoredInput<T> {
   deliveryId: string | null;
 }
 
-/** Does nothing if the subject has had an input with this key. */
+/** Gives false, and does nothing, if the subject has had an input with this key. */
 export async function addInput(
   db: Db,
   subject: string,
   key: string,
   data: unknown,
   deliveryId?: string,
-): Promise<void> {
-  await db
+): Promise<boolean> {
+  const added = await db
     .insertInto("inputs")
     .values({
       subject,
@@ -26,7 +26,9 @@ export async function addInput(
       received_at: Date.now(),
     })
     .onConflict((conflict) => conflict.columns(["subject", "key"]).doNothing())
+    .returning("id")
     .execute();
+  return added.length > 0;
 }
 
 /** In the order they arrived. */

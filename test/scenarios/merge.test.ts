@@ -1,4 +1,5 @@
 import { useWorld } from "./harness/jest.ts";
+import { addMergeQueue } from "./protections.ts";
 
 const world = useWorld();
 const state = async (repo, pr, name?) => (await repo.check(pr, name))?.conclusion;
@@ -269,23 +270,7 @@ test("a pull request that cannot be read is held, and its check says so", async 
 describe("a merge queue", () => {
   async function queued() {
     const repo = await world.repo();
-    const parameters = {
-      check_response_timeout_minutes: 60,
-      grouping_strategy: "ALLGREEN",
-      max_entries_to_build: 5,
-      max_entries_to_merge: 5,
-      merge_method: "MERGE",
-      min_entries_to_merge: 1,
-      min_entries_to_merge_wait_minutes: 0,
-    };
-    const conditions = { ref_name: { include: ["~DEFAULT_BRANCH"], exclude: [] } };
-    await repo.admin.ok("POST", "rulesets", {
-      name: "Queue",
-      target: "branch",
-      enforcement: "active",
-      conditions,
-      rules: [{ type: "merge_queue", parameters }],
-    });
+    await addMergeQueue(repo);
     const pulls = [
       await repo.agentBot.openPull({ files: { "1.txt": "1" } }),
       await repo.agentBot.openPull({ files: { "2.txt": "2" } }),

@@ -25,3 +25,22 @@ export async function approvedPull(repo: TestRepo, approver = repo.writer) {
   if ((await repo.check(pr)).conclusion !== "success") throw new Error("The yes did not count.");
   return pr;
 }
+
+export async function addMergeQueue(repo): Promise<void> {
+  const parameters = {
+    check_response_timeout_minutes: 60,
+    grouping_strategy: "ALLGREEN",
+    max_entries_to_build: 5,
+    max_entries_to_merge: 5,
+    merge_method: "MERGE",
+    min_entries_to_merge: 1,
+    min_entries_to_merge_wait_minutes: 0,
+  };
+  await repo.admin.ok("POST", "rulesets", {
+    name: "Queue",
+    target: "branch",
+    enforcement: "active",
+    conditions: { ref_name: { include: ["~DEFAULT_BRANCH"], exclude: [] } },
+    rules: [{ type: "merge_queue", parameters }],
+  });
+}

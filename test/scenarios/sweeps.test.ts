@@ -1,7 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, expect, test } from "@jest/globals";
 import { useWorld } from "./harness/jest.ts";
-import { ALL_RULESETS, approvedPull, MERGE, namesOf, repairs, rowOf, rulesetNamed } from "./protections.ts";
+import {
+  ALL_RULESETS,
+  addMergeQueue,
+  approvedPull,
+  MERGE,
+  namesOf,
+  repairs,
+  rowOf,
+  rulesetNamed,
+} from "./protections.ts";
 
 const world = useWorld();
 const redeliveries = () => world.calls().filter(({ path }) => path.endsWith("/attempts"));
@@ -32,6 +41,32 @@ test("an approval made while the app is down is redelivered, once", async () => 
 
   await world.restart();
   expect(redeliveries()).toHaveLength(1);
+});
+
+test("redeliveries that meet a rate limit go on after the wait, without another sweep", async () => {
+  const repo = await world.repo();
+  const pulls = [await repo.agentBot.openPull(), await repo.agentBot.openPull()];
+  await world.together(async () => {
+    await world.stopApp();
+    for (const pr of pulls) await repo.writer.press(pr, "deny");
+    while (world.hub.webhooks.inFlight > 0) await sleep(10);
+    await world.faults({ rules: [{ path: "/attempts$", status: 429, headers: { "retry-after": "1" }, count: 1 }] });
+    world.clearCalls();
+    await world.startApp();
+  });
+  for (const pr of pulls) expect((await repo.check(pr)).conclusion).toBe("failure");
+  expect(redeliveries()).toHaveLength(3);
+});
+
+test("a merge group that was never sent is judged, and a branch that only has a group's name is not", async () => {
+  const repo = await world.repo();
+  await addMergeQueue(repo);
+  const pr = await approvedPull(repo);
+  await unheard(async () => {
+    await repo.writer.push("gh-readonly-queue/main/pr-9-lookalike", repo.tip("main") as string);
+    await repo.writer.enqueue(pr);
+  });
+  expect((await repo.admin.ok("GET", `pulls/${pr.number}`)).merged).toBe(true);
 });
 
 test("a pull request, a comment, a review and a push that were never sent are found", async () => {

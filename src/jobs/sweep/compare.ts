@@ -1,5 +1,7 @@
+import { groupsOf } from "../../gates/merge/groups.ts";
 import { checkedSlot, protectionFingerprint } from "../../gates/protection/state.ts";
 import { describeError } from "../../github/errors.ts";
+import { readGroup } from "../../github/merge-queue.ts";
 import { listThreadChanges, type Overview, readOverviews } from "../../github/overview.ts";
 import { readProfile } from "../../github/profile.ts";
 import type { FileContent } from "../../policy/policy.ts";
@@ -75,7 +77,9 @@ async function compareRepo(job: SweepJob, repo: Repo, overview: Overview, readAt
   const threads = changes.filter(({ at }) => at >= before.since);
   const moved = (["refs", "deploys"] as const).filter((kind) => before[kind] !== now[kind]);
   if (threads.length + moved.length === 0) return;
+  const groups = moved.includes("refs") ? await missedGroups(job, repo, overview) : [];
   await store.transaction(async (session) => {
+    for (const group of groups) await send(session, ofRepo("queue", repo), group.sha, { kind: "group", ...group });
     for (const { number, at } of threads) {
       const thread = ofRepo("thread", repo, number);
       // A change in the very second that the app was installed may be older than it, and must not bring a card.
@@ -85,4 +89,14 @@ async function compareRepo(job: SweepJob, repo: Repo, overview: Overview, readAt
     for (const kind of moved) await sendSweep(session, ofRepo(kind, repo));
     await sweptSlot(repo.id).set(session.db, now);
   });
+}
+
+/** Any writer can make a branch with a group's name, so each is looked up in the queue. */
+async function missedGroups({ api, store }: SweepJob, repo: Repo, { queued }: Overview): Promise<Overview["queued"]> {
+  const known = new Set((await groupsOf(repo).get(store.db))?.map(({ sha }) => sha));
+  const missed: Overview["queued"] = [];
+  for (const group of queued) {
+    if (!known.has(group.sha) && (await readGroup(api, repo, group.base, group.sha))) missed.push(group);
+  }
+  return missed;
 }
