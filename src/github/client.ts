@@ -19,6 +19,7 @@ export interface ClientOptions extends Pick<Options, "logLevel" | "logFormat"> {
   webUrl: string;
   pacing: boolean;
   timeoutMs?: number;
+  longestSleepMs?: number;
 }
 
 export interface Client extends GitHub {
@@ -51,7 +52,7 @@ export async function createClient(options: ClientOptions): Promise<Client> {
       // A failed call is often expected, such as a 404; a job that fails is logged once, by the server.
       log: { debug: () => {}, info: debug, warn: debug, error: debug },
     });
-    const pacer = pacers.get(installationId) ?? new Pacer(options.pacing);
+    const pacer = pacers.get(installationId) ?? new Pacer(options.pacing, options.longestSleepMs);
     pacers.set(installationId, pacer);
     paceCalls(rest, pacer, priority);
     // A token dies when its installation is suspended, and does not gain permissions that were accepted later.

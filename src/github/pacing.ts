@@ -26,8 +26,6 @@ const MOST_AT_ONCE = 80;
 const WRITE_POINTS = 5;
 /** About the pace at which new comments may be written. */
 const TURN_MS = 900;
-/** A longer wait gives up the job's slot. */
-const LONGEST_SLEEP_MS = 2000;
 
 /** How much of each limit a call may use. What cards and background work leave is there for checks. */
 function shareOf({ kind, priority }: Call): { secondary: number; primary: number } {
@@ -39,15 +37,17 @@ function shareOf({ kind, priority }: Call): { secondary: number; primary: number
 export class Pacer {
   readonly budgets = new Map<Resource, Budget>();
   readonly #paces: boolean;
+  readonly #longestSleepMs: number;
   readonly #points = { core: new Allowance(900, MINUTE), graphql: new Allowance(2000, MINUTE) };
   readonly #content = [new Allowance(80, MINUTE), new Allowance(500, HOUR)];
   readonly #refusedUntil = { core: 0, graphql: 0, content: 0 };
   #inFlight = 0;
   #lastTurn = 0;
 
-  /** Without `paces`, only GitHub's refusals cause a wait. */
-  constructor(paces: boolean) {
+  /** Without `paces`, only GitHub's refusals cause a wait. One over `longestSleepMs` gives up the job's slot. */
+  constructor(paces: boolean, longestSleepMs = 2000) {
     this.#paces = paces;
+    this.#longestSleepMs = longestSleepMs;
   }
 
   async run<T>(call: Call, send: () => Promise<T>): Promise<T> {
@@ -87,7 +87,7 @@ export class Pacer {
     const isContent = call.kind === "content";
     const refusedUntil = Math.max(this.#refusedUntil[call.resource], isContent ? this.#refusedUntil.content : 0);
     const heldMs = Math.max(refusedUntil - now, this.#budgetWaitMs(call, now));
-    if (heldMs > LONGEST_SLEEP_MS) throw isContent ? this.#inLine(heldMs, now) : later(heldMs);
+    if (heldMs > this.#longestSleepMs) throw isContent ? this.#inLine(heldMs, now) : later(heldMs);
     if (heldMs > 0 || !this.#paces) return heldMs;
     if (this.#inFlight >= MOST_AT_ONCE) return 20;
 
@@ -98,7 +98,7 @@ export class Pacer {
     const needs = call.resource === "graphql" ? [...costs, [this.#points.core, WRITE_POINTS] as const] : costs;
     const { secondary } = shareOf(call);
     const waitMs = Math.max(...needs.map(([allowance, points]) => allowance.waitMs(points, secondary, now)));
-    if (waitMs > LONGEST_SLEEP_MS) throw isContent ? this.#inLine(waitMs, now) : later(waitMs);
+    if (waitMs > this.#longestSleepMs) throw isContent ? this.#inLine(waitMs, now) : later(waitMs);
     if (waitMs === 0) for (const [allowance, points] of costs) allowance.spend(points, now);
     return waitMs;
   }

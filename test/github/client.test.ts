@@ -267,6 +267,14 @@ describe("rate limits", () => {
     expect((await api.rest.checks.create({ ...REPO, name: "Kotharo / main", head_sha: "a" })).status).toBe(201);
   });
 
+  test("a client that may sleep for longer waits where a job would be sent away", async () => {
+    const { api } = await connect({ longestSleepMs: 65_000 });
+    grant();
+    github().get(PATH).reply(429, {}, { "retry-after": "3" }).get(PATH).reply(200, {});
+    await failure(api.rest.repos.get(REPO));
+    expect((await api.rest.repos.get(REPO)).status).toBe(200);
+  });
+
   test("a 503 is a failure, and its retry-after is kept to all the same", async () => {
     const { api } = await connect();
     grant();

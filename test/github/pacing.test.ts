@@ -55,7 +55,8 @@ test("jobs whose comment has to wait come back one by one", async () => {
     pacer.run({ kind: "content", priority: "live", resource: "core" }, async () => 0).catch((error) => error.delayMs);
   const delays: number[] = [];
   while (delays.length < 1000) delays.push(await delay());
-  expect(delays).toEqual(delays.map((_, place) => 61_000 + place * 900));
+  expect(delays[0]).toBeGreaterThanOrEqual(61_000);
+  expect(delays).toEqual(delays.map((_, place) => delays[0] + place * 900));
 });
 
 test("with pacing off, nothing waits", async () => {

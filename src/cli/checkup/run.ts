@@ -24,7 +24,8 @@ export async function checkUp(only: string[]): Promise<boolean> {
     if (variables && credentials) {
       const config = { ...variables, ...credentials };
       if (!config.oauth) report.say("note", "Nobody can sign in. Set GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET.");
-      const github = await createClient({ ...config, logLevel: "error" });
+      // No queue runs this again, so it sleeps through the limits that last a minute.
+      const github = await createClient({ ...config, logLevel: "error", longestSleepMs: 65_000 });
       const checkup = { report, config, github, db: store?.db, only };
       await report.step(`The app at ${config.apiUrl}`, () => checkApp(checkup, variables));
     }
