@@ -37,11 +37,9 @@ export async function runJob(services: Services, job: Job): Promise<void> {
   const { store, github } = services;
   const subject = parseSubject(job.subject, job.installationId);
   const inputs = await pendingInputs<Inputs[SubjectKind]>(store.db, job.subject);
-  const deliveries = [...new Set(inputs.flatMap(({ deliveryId }) => deliveryId ?? []))].slice(-10);
-  const log = services.log.child({ subject: job.subject, deliveries });
   const { priority, failures } = job;
   const run = RUNNERS[subject.kind] as Runner<SubjectKind>;
-  await run({ ...services, log, subject, priority, failures, inputs, api: github.asApp() });
+  await run({ ...services, subject, priority, failures, inputs, api: github.asApp() });
 }
 
 /** A repo that the app can no longer reach keeps its inputs, which are handled if it comes back. */

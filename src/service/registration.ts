@@ -35,15 +35,19 @@ export function registration(
     .get("/setup/done", async (c) => {
       if (used || !isSecret(c.req.query("state"), state)) return c.html(page(NOT_SET_UP), 403);
       used = true;
+      let app: RegisteredApp;
       try {
-        const app = await completeRegistration(variables.apiUrl, c.req.query("code") ?? "");
+        app = await completeRegistration(variables.apiUrl, c.req.query("code") ?? "");
         save(file, app);
-        await onRegistered();
-        return c.redirect(`${app.url}/installations/new`);
       } catch (error) {
         used = false;
         return c.html(page(html`<p>That did not work: ${describeError(error)}</p><p>Reload to try again.</p>`), 502);
       }
+      const install = `${app.url}/installations/new`;
+      return onRegistered().then(
+        () => c.redirect(install),
+        (error: unknown) => c.html(page(savedButStopped(error, install)), 500),
+      );
     })
     .all("*", (c) => c.html(page(NOT_SET_UP), 503));
   return { routes, setupUrl: `${variables.publicUrl}/setup?token=${token}` };
@@ -82,6 +86,11 @@ function save(file: string, app: RegisteredApp): void {
 }
 
 const NOT_SET_UP = html`<p>This server has no GitHub App yet. Open the address that it printed when it started.</p>`;
+
+function savedButStopped(error: unknown, install: string): Html {
+  return html`<p>The app is registered and its credentials are saved, but the server could not start: ${describeError(error)}</p>
+    <p>Mend that and start it again. Then <a href="${install}">install the app</a>.</p>`;
+}
 
 function askOwner(token: string): Html {
   return html`<form action="/setup">

@@ -44,7 +44,7 @@ export async function startService(env: Environment): Promise<Running> {
     await store.close();
     throw error;
   }
-  const stopSweeps = startSweeps(services);
+  const stopSweeps = await startSweeps(services);
   const pruneNow = (): void => {
     prune(store, Date.now()).catch((error: unknown) => log.warn(`Could not prune: ${describeError(error)}`));
   };
@@ -63,25 +63,29 @@ export async function startService(env: Environment): Promise<Running> {
 }
 
 async function runLogged(services: ServerServices, metrics: Metrics, job: Job): Promise<void> {
-  const log = services.log.child({ delivery: job.deliveryId });
   const { subject, failures } = job;
+  const log = services.log.child({ delivery: job.deliveryId, subject });
   const began = performance.now();
   const count = (outcome: Parameters<Metrics["countJob"]>[1]): void =>
     metrics.countJob(subject.replace(/:.*/, ""), outcome, (performance.now() - began) / 1000);
   try {
     await runJob({ ...services, log }, job);
     count("done");
-    log.debug({ subject }, "Job done.");
+    log.debug("Job done.");
   } catch (error) {
     if (error instanceof RetryLater) {
       count("waiting");
-      log.info({ subject }, error.message);
+      log.info(error.message);
     } else {
       count("failed");
-      // Only the frames: an error's own fields hold the call that failed, headers and all.
-      const frames = (error as Error | undefined)?.stack?.match(/(?<=^ {4}at ).*/gm)?.slice(0, 8);
-      log.error({ subject, failures: failures + 1, frames }, `Job failed: ${describeError(error)}`);
+      log.error({ failures: failures + 1, at: placeOf(error) }, `Job failed: ${describeError(error)}`);
     }
     throw error;
   }
+}
+
+/** The call to GitHub that failed, or else the code. No more, since an error's own fields hold the call's headers. */
+function placeOf(error: unknown): string | string[] | undefined {
+  const { request, stack } = (error ?? {}) as { request?: { method?: string; url?: string }; stack?: string };
+  return request?.url ? `${request.method} ${request.url}` : stack?.match(/(?<=^ {4}at ).*/gm)?.slice(0, 8);
 }

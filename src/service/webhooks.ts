@@ -2,11 +2,14 @@ import { createHmac } from "node:crypto";
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { Probot } from "probot";
+import { inTime } from "./in-time.ts";
 import type { ServerServices } from "./open.ts";
 import { isSecret } from "./secrets.ts";
 
 /** GitHub sends nothing larger. */
 const MAX_BYTES = 25 * 2 ** 20;
+/** GitHub waits ten seconds. A delivery that is stored after all counts once when it is sent again. */
+const STORE_WITHIN_MS = 9000;
 
 type Event = Parameters<Probot["receive"]>[0];
 
@@ -39,10 +42,9 @@ export function webhookRoutes({ config, github, log }: ServerServices, count: (s
       const payload = parseObject(body);
       if (!payload) return c.text("The body is not a JSON object. Set the webhook's content type to JSON.\n", 400);
 
-      try {
-        await github.probot.receive({ id, name, payload } as Event);
-      } catch {
-        // Probot has logged the cause.
+      const stored = github.probot.receive({ id, name, payload } as Event).then(() => true);
+      if (!(await inTime(STORE_WITHIN_MS, stored, false))) {
+        // Probot logs the cause.
         log.error({ delivery: id, event: name }, "Could not store a webhook.");
         return c.text("The delivery was not stored. Send it again.\n", 503);
       }

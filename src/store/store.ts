@@ -16,7 +16,7 @@ export interface Mark {
 export interface Job extends Mark {
   /** How many runs in a row have failed before this one. */
   failures: number;
-  /** The latest webhook that marked the subject, for the log. */
+  /** One of the webhooks that marked the subject, for the log. */
   deliveryId?: string;
 }
 

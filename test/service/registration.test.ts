@@ -45,3 +45,12 @@ test("the first run registers the app from app.yml, for the holder of the printe
   const again = await servers.serve({}, { cwd: server.cwd });
   expect(await again.deliver({ secret: "from-github" })).toBe(202);
 });
+
+test("a server that cannot start after registering says that the credentials are saved, and what is wrong", async () => {
+  const refusing = await servers.listen();
+  const server = await servers.serve({ DATABASE_URL: `postgres://127.0.0.1:${refusing.port}/kotharo` }, { github });
+  const form = await (await server.get(`${/http:\S+/.exec(server.output())[0]}&org=`)).text();
+  const page = await server.get(`/setup/done?code=good-code&${/state=[^"]+/.exec(form)[0]}`);
+  expect(await page.text()).toMatch(/credentials are saved.*DATABASE_URL cannot be opened/s);
+  expect(readFileSync(join(server.cwd, "data/credentials.env"), "utf8")).toContain("APP_ID=7\n");
+});

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { request } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
+import { sql } from "kysely";
 import { record } from "../../src/store/ledger.ts";
 import { addRequest } from "../../src/store/requests.ts";
 import { asAdmin, freshDatabase, POSTGRES_URL } from "../store/postgres.ts";
@@ -51,7 +52,7 @@ test("while the secret is rotated, the old and the new one both work", async () 
 test("with GitHub down it starts and is ready, logs the delivery's id but no secret, and stops on SIGTERM", async () => {
   const server = await servers.serve({ ...CREDENTIALS, LOG_LEVEL: "trace" });
   expect(await server.deliver({ "x-github-delivery": "d-42" })).toBe(202);
-  await until(() => /"delivery":"d-42".*Job failed/.test(server.output()));
+  await until(() => /"delivery":"d-42".*"at":"GET [^"]+installations\/1".*Job failed/.test(server.output()));
   expect(await (await server.get("/healthz")).json()).toEqual({ ok: true, idle: false });
   expect((await server.get("/readyz")).status).toBe(200);
   expect((await server.get("/metrics")).status).toBe(404);
@@ -110,5 +111,25 @@ test("a running server's database is backed up, and restored in another folder",
     expect(await server.deliver({ "x-github-delivery": "after" })).toBe(202);
     await until(() => /"delivery":"after".*Job failed/.test(server.output()));
     expect((await server.stop("SIGTERM")).code).toBe(0);
+  },
+);
+
+(POSTGRES_URL ? test : test.skip)(
+  "a database that falls silent gives 503 too, and the process is healthy",
+  async () => {
+    const { url, drop } = await freshDatabase();
+    servers.atEnd(drop);
+    const server = await servers.serve({ ...CREDENTIALS, DATABASE_URL: url });
+    const { db } = await servers.open({ kind: "postgres", url });
+    await db.transaction().execute(async (holder) => {
+      await sql`lock table deliveries, memory, pgboss.job`.execute(holder);
+      const [health, readiness, status] = await Promise.all([
+        server.get("/healthz"),
+        server.get("/readyz"),
+        server.deliver(),
+      ]);
+      expect([health.status, readiness.status, status]).toEqual([200, 503, 503]);
+    });
+    expect(await server.deliver()).toBe(202);
   },
 );

@@ -7,22 +7,28 @@ import { migrate } from "../migrate.ts";
 import type { Db } from "../store.ts";
 import type { Tables } from "../tables.ts";
 import { bossBacklog, QUEUE } from "./backlog.ts";
-import { Presence } from "./presence.ts";
+import { KEEP_ALIVE, Presence } from "./presence.ts";
 
 const DEADLOCK = "40P01";
 
 export async function openPostgres(url: string, onError: (error: unknown) => void): Promise<Engine> {
-  const config = { connectionString: url, application_name: "kotharo", connectionTimeoutMillis: 8000 };
+  const config = {
+    connectionString: url,
+    application_name: "kotharo",
+    connectionTimeoutMillis: 8000,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 15_000,
+  };
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, Number);
-  const pool = new pg.Pool({ ...config, types, max: 10, keepAlive: true });
+  const pool = new pg.Pool({ ...config, types, max: 10, onConnect: (client) => client.query(KEEP_ALIVE) });
   // A connection that drops while it is lent out fails its next query. Unheard, it would end the process.
   pool.on("error", onError).on("connect", (client) => client.on("error", () => {}));
   const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
   // Its supervisor would drop jobs that have waited long, and ended jobs are deleted at once anyway.
   const boss = new PgBoss({ ...config, max: 1, supervise: false, schedule: false, registerInstance: false });
   boss.on("error", onError);
-  const presence = new Presence({ ...config, keepAlive: true }, onError);
+  const presence = new Presence(config, onError);
 
   async function transaction<T>(work: (db: Db) => Promise<T>, triesLeft = 3): Promise<T> {
     try {

@@ -3,8 +3,9 @@ import pg from "pg";
 export const CHANNEL = "kotharo_jobs";
 const RECONNECT_MS = 250;
 
-/** The server drops a replica that has vanished without a word after half a minute, not the usual two hours. */
-const KEEP_ALIVE = "set tcp_keepalives_idle = 15; set tcp_keepalives_interval = 5; set tcp_keepalives_count = 3";
+/** The server drops a replica that has vanished, and frees its locks, after half a minute, not the usual two hours. */
+export const KEEP_ALIVE = `set tcp_keepalives_idle = 15; set tcp_keepalives_interval = 5; set tcp_keepalives_count = 3;
+  set tcp_user_timeout = 30000`;
 
 /**
  * One connection, outside the pool, that hears of new jobs and holds all of this replica's locks.
