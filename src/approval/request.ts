@@ -51,6 +51,8 @@ export interface Question {
   involved: Involved[];
   /** Handles that the request has had before. */
   earlierHandles?: string[];
+  /** It came just as another request in its thread ended. */
+  followsAnother?: boolean;
   /** When the handle last changed its meaning, as at a retargeting. */
   meaningSince?: number;
   /** Markdown that says why no answer can help. */

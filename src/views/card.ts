@@ -38,8 +38,7 @@ export function renderStatus(view: View): string {
     `### ${heading(view)}`,
     view.ending ? view.ending.text : nextStep(view),
     bullets(view.verdict.items.map(itemLine), 40),
-    !view.ending && bullets(answerNotes(view), 5),
-    ...(view.ending ? [] : view.notes.map((note) => `> ${note}`)),
+    ...(view.ending ? [] : [...answerNotes(view).slice(-5), ...view.notes].map((note) => `> ${note}`)),
   );
 }
 
@@ -81,7 +80,7 @@ function denialText(view: View, denial: Answer): string {
     ? `They or an admin can [lift it with a passkey](${view.url}).`
     : denial.via === "review"
       ? "It stands until they approve or the review is dismissed."
-      : `They or an admin can lift it with ${code(`/kotharo revoke ${denial.by.login}`)}.`;
+      : `They or an admin can lift it with ${code(`/kotharo revoke ${short(view.handle)} ${denial.by.login}`)}.`;
   return `${deniedBy(denial)} ${lift}`;
 }
 

@@ -46,3 +46,33 @@ test("the id of a deployment that has ended neither denies the merge nor lifts i
   await writer.comment(pr, `/kotharo revoke ${id}`);
   expect(await state()).toBe("failure");
 });
+
+test("the id of a ref request that has just ended leaves the others in its thread alone", async () => {
+  const { repo, pr, admin, writer, agentBot } = await waiting();
+  await repo.seed("spare", repo.tip("main"));
+  const issue = await writer.openIssue({ title: "Chores" });
+  await writer.comment(issue, `/kotharo delete branch ${pr.branch}`);
+  const { id } = await lastCard(repo, issue, "delete branch");
+  await writer.comment(issue, "/kotharo delete branch spare");
+  const spare = async () => (await lastCard(repo, issue, "delete branch `spare`")).heading;
+  await world.withWebhooks("drop", async () => {
+    await admin.comment(issue, `/kotharo deny ${id}`);
+    await agentBot.pushTo(pr, { "more.txt": "More\n" });
+  });
+  await writer.comment(issue, "/kotharo recheck");
+  expect(await spare()).toContain("Waiting for a yes");
+  expect((await repo.replies(issue)).at(-1)).toContain("nothing by that name");
+
+  await admin.comment(issue, "/kotharo deny");
+  await admin.comment(issue, `/kotharo revoke ${id}`);
+  expect(await spare()).toContain("Denied");
+});
+
+test("the command on a denied card lifts the denial of that request alone", async () => {
+  const { repo, pr, admin, writer, state } = await waiting();
+  await deploy(world, repo, "staging", { ref: pr.branch });
+  await writer.comment(pr, "/kotharo deny");
+  await admin.comment(pr, /`(\/kotharo revoke .*?)`/.exec(await repo.card(pr))[1]);
+  expect(await state()).toBe("action_required");
+  expect((await lastCard(repo, pr)).heading).toContain("Denied");
+});

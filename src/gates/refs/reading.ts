@@ -36,7 +36,8 @@ export async function readRequest(job: ThreadJob, request: RefRequest): Promise<
     question: {
       content: `${swap.ref} ${swap.from} ${swap.to}`,
       handle: request.id,
-      earlierHandles: await predecessors(job, request),
+      earlierHandles: facts.staged?.replaces ? [facts.staged.replaces] : [],
+      followsAnother: await followsAnother(job, request),
       items: [{ ...action, role }, ...others, ...riskGates],
       involved: askers(facts).map((id) => ({ id, as: "requester" })),
       blocker: whyImpossible(job, facts) ?? (await standingDenial(job, request)),
@@ -44,14 +45,11 @@ export async function readRequest(job: ThreadJob, request: RefRequest): Promise<
   };
 }
 
-/** The requests whose place it took in its thread. A bare approve that was meant for one of them must not count. */
-async function predecessors({ store, repo }: ThreadJob, request: RefRequest): Promise<string[]> {
-  const { thread, createdAt, facts } = request;
-  const justEnded = (await threadRequests(store.db, repo.id, thread))
+/** Whether it took another request's place in its thread. A bare approve that was meant for that one must not count. */
+async function followsAnother({ store, repo }: ThreadJob, { thread, createdAt }: RefRequest): Promise<boolean> {
+  return (await threadRequests(store.db, repo.id, thread))
     .filter(({ gate, state }) => gate === "ref" && state === "closed")
-    .filter((other) => other.createdAt <= createdAt && other.changedAt >= createdAt - READING_TIME_MS)
-    .map(({ id }) => id);
-  return facts.staged?.replaces ? [facts.staged.replaces, ...justEnded] : justEnded;
+    .some((other) => other.createdAt <= createdAt && other.changedAt >= createdAt - READING_TIME_MS);
 }
 
 async function readLoss({ api, repo }: ThreadJob, { swap }: RefFacts): Promise<Loss> {

@@ -14,6 +14,7 @@ import { caseOf, rulesAsked, viewOf } from "./judge.ts";
 import { keepAnswer, whyGone, withdraw } from "./withdraw.ts";
 
 const NO_WRITE_ACCESS = "only someone with write access to this repo can answer";
+const NO_SUCH_REQUEST = "nothing by that name is waiting for an answer here";
 const VIA = {
   comment: "in a comment",
   review: "in a review",
@@ -75,8 +76,7 @@ export async function sayNo(
 ): Promise<Effect> {
   const barred = await whyNotAPerson(job, { ...attempt, viaApp: false });
   if (barred) return refuse(job, attempt, "denial", requests[0], barred);
-  if (requests.length === 0)
-    return refuse(job, attempt, "denial", undefined, "nothing by that name is waiting for an answer here");
+  if (requests.length === 0) return refuse(job, attempt, "denial", undefined, NO_SUCH_REQUEST);
   const detail = `Denied ${VIA[attempt.via]}${reason ? `: ${code(reason)}` : ""}.`;
   return {
     async write({ db }) {
@@ -111,7 +111,10 @@ export async function takeBack(
       ? mine(answer)
       : answer.says === "no" && !answer.withdrawn && (!whose || answer.by.login.toLowerCase() === whose);
   const targets = requests.flatMap((live) => live.answers.filter(wanted).map((answer) => ({ live, answer })));
-  if (targets.length === 0) return refuse(job, attempt, "revoke", requests[0], "there is no such answer to take back");
+  if (targets.length === 0) {
+    const why = whose && !forSelf ? `there is no denial from ${code(whose, 40)}` : "there is no answer to take back";
+    return refuse(job, attempt, "revoke", requests[0], requests.length > 0 ? why : NO_SUCH_REQUEST);
+  }
 
   const admin = (await job.people.role(attempt.by)) === "admin";
   const barred = (await whyNotAPerson(job, attempt)) ?? whyGone(job, attempt);

@@ -46,7 +46,7 @@ async function judge(job: ThreadJob, request: Request, reading: Reading<unknown>
   const answers = await answersOf(job.store.db, request.id);
   const revisions = await revisionsOf(job.store.db, request.id);
   const earlier = revisions.filter(({ content }) => content !== question.content);
-  const replaced = earlier.length > 0 || (question.earlierHandles ?? []).length > 0;
+  const replaced = earlier.length > 0 || (question.earlierHandles ?? []).length > 0 || question.followsAnother === true;
   const stored =
     request.content === question.content ? revisions.find(({ content }) => content === question.content) : undefined;
   const revision: Revision = stored ?? {
