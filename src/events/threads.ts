@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import { looksLikeHandle } from "../approval/target.ts";
 import { commandInputs, type Written } from "../commands/inputs.ts";
-import { parseCommands } from "../commands/parse.ts";
+import { parseCommands, type Typed, wordsOf } from "../commands/parse.ts";
 import type { MergeFacts } from "../gates/merge/facts.ts";
 import { riskOfLabel } from "../gates/risks.ts";
 import { personOf } from "../github/actors.ts";
@@ -54,8 +55,11 @@ export const threadRoutes: Routes = {
     if (state) await tell(arrival, pull.number, { kind: "review", review: { ...written, state, sha } }, `review:${id}`);
 
     const typed = parseCommands(review.body ?? "");
-    const implied = state && { approved: "approve", changes_requested: "deny" }[state];
-    if ("why" in typed || typed.every(({ name }) => name === implied)) return;
+    const isImplied = ({ name, rest }: Typed): boolean =>
+      state === "approved"
+        ? name === "approve" && wordsOf(rest).every(looksLikeHandle)
+        : state === "changes_requested" && name === "deny";
+    if ("why" in typed || typed.every(isImplied)) return;
     await turnDown(arrival, pull.number, written, "it is in the text of a review", `review:${id}:text`);
   },
 

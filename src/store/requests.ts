@@ -66,8 +66,13 @@ export async function requestsForSha<Facts>(
   return rows.map(toRequest<Facts>);
 }
 
-export async function openRequests<Facts>(db: Db, repoId: number, gate?: GateName): Promise<Request<Facts>[]> {
-  const open = inRepo(db, repoId).where("state", "in", OPEN_STATES);
+export async function openRequests<Facts>(
+  db: Db,
+  repoId: number,
+  gate?: GateName,
+  states: readonly OpenState[] = OPEN_STATES,
+): Promise<Request<Facts>[]> {
+  const open = inRepo(db, repoId).where("state", "in", states);
   const rows = await (gate ? open.where("gate", "=", gate) : open).execute();
   return rows.map(toRequest<Facts>);
 }

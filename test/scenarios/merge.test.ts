@@ -153,6 +153,23 @@ test("a stacked pull request is judged by the stack's base", async () => {
   expect(await state(repo, upper, "Kotharo / main")).toBe("success");
 });
 
+test.each([
+  ["stands for the part that is left", {}, "success"],
+  ["lapses if the part that is left would undo them", { "fix.txt": null }, "action_required"],
+])("when the base takes in some of its commits, a yes %s", async (_, undo, conclusion) => {
+  const repo = await world.repo();
+  const fix = await repo.agentBot.openPull({ files: { "fix.txt": "A fix\n" } });
+  await repo.agentBot.push("later", { "later.txt": "More\n", ...undo }, { from: fix.head });
+  const later = await repo.agentBot.openPull({ branch: "later" });
+  for (const pr of [fix, later]) await repo.writer.comment(pr, "/kotharo approve");
+  expect(await state(repo, later)).toBe("success");
+
+  expect((await repo.agentBot.merge(fix)).status).toBe(200);
+  expect(await state(repo, later)).toBe(conclusion);
+  await repo.writer.comment(later, `/kotharo approve ${later.head}`);
+  expect((await repo.agentBot.merge(later)).status).toBe(200);
+});
+
 test("a draft has its card, and its yes outlasts the draft", async () => {
   const repo = await world.repo();
   const pr = await repo.agentBot.openPull({ draft: true });

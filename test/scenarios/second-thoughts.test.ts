@@ -53,6 +53,11 @@ test("a command in the text of a review gets a reply, unless the review says the
   await writer.review(pr, "APPROVE", "/kotharo approve");
   expect(await state()).toBe("success");
   expect(await repo.replies(pr)).toEqual([expect.stringContaining("in the text of a review")]);
+
+  await writer.label(pr, "risk:billing");
+  await writer.review(pr, "APPROVE", "/kotharo approve risk:billing");
+  expect(await state()).toBe("action_required");
+  expect(await repo.replies(pr)).toHaveLength(2);
 });
 
 test("a denial that has to wait for another request to be readable still takes the pass away", async () => {

@@ -1,6 +1,5 @@
-import { compare } from "../../github/compare.ts";
 import type { ThreadJob } from "../../jobs/thread/job.ts";
-import { haveSameDiff } from "./same-change.ts";
+import { haveSameDiff, isPartOfDiff } from "./same-change.ts";
 
 /** What a yes to a merge is bound to. */
 export interface MergeContent {
@@ -15,11 +14,10 @@ export function contentText({ head, mergeBase = "", base }: MergeContent): strin
   return `${head}:${mergeBase}:${base}`;
 }
 
-/** Whether two contents make the same change to the same branch. */
+/** Whether the current content makes no change to its branch that the earlier one did not. */
 export async function carries(job: ThreadJob, earlier: string, current: string): Promise<boolean> {
   const [[oldHead = "", oldFrom, oldBase], [head = "", from, base]] = [earlier.split(":"), current.split(":")];
   if (oldBase !== base || !oldFrom || !from) return false;
-  // The base has taken in some of its commits, so what is left is part of what was approved.
-  if (oldHead === head && (await compare(job.api, job.repo, oldFrom, from))?.behind === 0) return true;
-  return haveSameDiff(job, [oldFrom, oldHead], [from, head]);
+  // Once the base has taken in some of its commits, those left may undo them, which the approved diff did not show.
+  return (oldHead === head ? isPartOfDiff : haveSameDiff)(job, [from, head], [oldFrom, oldHead]);
 }

@@ -21,6 +21,8 @@ export interface MergeFacts {
   tickets: Ticket[];
   /** The two commits last compared, and their merge base. */
   compared?: { baseSha: string; head: string; mergeBase?: string };
+  /** Its base cannot take in only a part of it. */
+  oneCommit?: boolean;
   /** `key` covers all that they depend on. */
   findings?: { key: string; found: Findings };
   /** Its card says that the branch goes once it is merged. */

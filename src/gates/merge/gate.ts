@@ -1,9 +1,10 @@
 import { isBranchInUse } from "../../github/pulls.ts";
 import { NO_SHA, readRef, swapRefs } from "../../github/refs.ts";
 import { note } from "../../jobs/context.ts";
+import { dirty, ofRepo } from "../../jobs/subjects.ts";
 import type { ThreadJob } from "../../jobs/thread/job.ts";
 import { patternsOf } from "../../policy/match.ts";
-import type { Request } from "../../store/requests.ts";
+import { openRequests, type Request } from "../../store/requests.ts";
 import { code, short } from "../../views/text.ts";
 import type { Gate } from "../gate.ts";
 import { publishChecks, withdrawChecks } from "./checks.ts";
@@ -23,9 +24,21 @@ export const mergeGate: Gate<MergeFacts> = {
 
   async tidy(job, request) {
     await withdrawChecks(job, request);
+    await wakeOverlapping(job, request);
     await deleteMergedBranch(job, request);
   },
 };
+
+/** A merge may take in some commits of another pull request, which is then not the change that was approved. */
+async function wakeOverlapping({ repo, store, thread }: ThreadJob, merged: Request<MergeFacts>): Promise<void> {
+  if (thread.pull?.state !== "merged") return;
+  const approved = await openRequests<MergeFacts>(store.db, repo.id, "merge", ["approved"]);
+  const others = approved.filter(({ facts }) => facts.base === merged.facts.base && !facts.oneCommit);
+  await dirty(
+    store,
+    others.map((other) => ofRepo("thread", repo, other.thread)),
+  );
+}
 
 /** The app's ruleset stops GitHub from deleting the branch, so the app does it, as the card said. */
 async function deleteMergedBranch(job: ThreadJob, { id, state, facts }: Request<MergeFacts>): Promise<void> {

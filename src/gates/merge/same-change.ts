@@ -12,6 +12,13 @@ export async function haveSameDiff({ api, repo }: RepoContext, one: Span, other:
   return first !== undefined && isDeepStrictEqual(first, second);
 }
 
+/** Whether each path that `part` changes is changed in just the same way by `whole`. */
+export async function isPartOfDiff({ api, repo }: RepoContext, part: Span, whole: Span): Promise<boolean> {
+  const [some, all] = await Promise.all([diffTrees(api, repo, ...part), diffTrees(api, repo, ...whole)]);
+  const byPath = new Map(all?.map((change) => [change.path, change]));
+  return some?.every((change) => isDeepStrictEqual(change, byPath.get(change.path))) ?? false;
+}
+
 /** Whether two heads make the same change, each against its merge base with `base`. */
 export async function isSameChange(job: RepoContext, base: string, one: string, other: string): Promise<boolean> {
   const [first, second] = await Promise.all([one, other].map((head) => compare(job.api, job.repo, base, head)));
