@@ -61,6 +61,12 @@ async function issues(repo: TestRepo): Promise<void> {
   await writer.editComment(comment, "Looked");
   await read(repo, "issues", path, `${path}/comments`, `${path}/events`, `${path}/labels`, "labels", "labels/bug");
   await read(repo, "milestones", "issues/comments", `issues/comments/${comment.id}`);
+  for (const target of [path, `issues/comments/${comment.id}`]) {
+    await writer.ok("POST", `${target}/reactions`, { content: "+1" });
+    await read(repo, `${target}/reactions`);
+  }
+  await writer.ok("PATCH", "labels/bug", { color: "00ff00" });
+  await read(repo, "issues/events", "assignees", "readme");
   await writer.deleteComment(comment);
   await writer.unlabel(issue, "bug");
   await writer.ok("PUT", `${path}/labels`, { labels: ["bug"] });
@@ -79,7 +85,17 @@ async function pulls(repo: TestRepo): Promise<void> {
   const pull = await writer.openPull({ labels: ["small"], files: { "docs/a.md": null, "docs/b.md": "a\n" } });
   const path = `pulls/${pull.number}`;
   const review = await writer2.review(pull, "REQUEST_CHANGES");
+  await writer2.ok("PUT", `${path}/reviews/${review.id}`, { body: "Reworded" });
   await writer.dismiss(pull, review);
+  const line = { path: "docs/b.md", body: "Why?", line: 1 };
+  await writer2.ok("POST", `${path}/comments`, { ...line, commit_id: pull.head });
+  const dropped = await repo.admin.ok("POST", `${path}/reviews`, { comments: [line] });
+  await read(repo, `${path}/reviews/${dropped.id}/comments`, `${path}/comments`, "pulls/comments");
+  await repo.admin.ok("DELETE", `${path}/reviews/${dropped.id}`);
+  for (const method of ["POST", "DELETE"]) {
+    await writer.ok(method, `${path}/requested_reviewers`, { reviewers: ["admin"], team_reviewers: ["platform"] });
+    await read(repo, `${path}/requested_reviewers`);
+  }
   const pending = await writer2.ok("POST", `${path}/reviews`, {});
   await writer2.ok("POST", `${path}/reviews/${pending.id}/events`, { event: "APPROVE" });
   await writer.push("main", { "news.txt": "n" });
@@ -146,7 +162,11 @@ async function people(repo: TestRepo): Promise<void> {
   );
   await read(repo, team, `${team}/members`, `${team}/memberships/reader`, "/apps/claude", "/rate_limit");
   await read(repo, "collaborators", "collaborators/stranger", "collaborators/stranger/permission");
-  for (const gone of [...grants, team, "/orgs/acme/members/reader"]) await admin.ok("DELETE", gone);
+  await admin.ok("PUT", "/orgs/acme/memberships/stranger");
+  await read(repo, "/orgs/acme/members/stranger", "/orgs/acme/memberships/stranger", "/user/repos", "/user/orgs");
+  await read(repo, "teams", "invitations");
+  for (const gone of [...grants, team, "/orgs/acme/memberships/stranger", "/orgs/acme/members/reader"])
+    await admin.ok("DELETE", gone);
 }
 
 async function appRoutes({ world, fullName }: TestRepo): Promise<void> {

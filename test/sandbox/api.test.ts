@@ -93,9 +93,40 @@ test("a held webhook is sent later, and a dropped one never", async () => {
   expect(deliveries.slice(before).map(({ webhook }) => JSON.parse(webhook.body).issue.title)).toEqual(["Held"]);
 });
 
+test("a comment on a line is a review, which answers the request for one", async () => {
+  const { repo } = await setUp();
+  const { writer, admin } = repo;
+  const { number, head } = await writer.openPull({ files: { "a.txt": "a\n" } });
+  const path = `pulls/${number}`;
+  const comment = (file: string) =>
+    admin.api("POST", `${path}/comments`, { path: file, line: 1, body: "Why?", commit_id: head });
+  await writer.ok("POST", `${path}/requested_reviewers`, { reviewers: ["admin", "reader"] });
+
+  expect((await comment("README.md")).status).toBe(422);
+  expect((await comment("a.txt")).status).toBe(201);
+  expect(await writer.list(`${path}/reviews`)).toMatchObject([{ state: "COMMENTED" }]);
+  expect(await writer.ok("GET", path)).toMatchObject({
+    review_comments: 1,
+    requested_reviewers: [{ login: "reader" }],
+  });
+});
+
+test("a pull request, a commit and a comparison can be read as a diff", async () => {
+  const { repo } = await setUp();
+  const { number, head } = await repo.writer.openPull({ files: { "a.txt": "a\n" } });
+  const headers = { authorization: `Bearer ${repo.writer.token}`, accept: "application/vnd.github.diff" };
+
+  for (const path of [`pulls/${number}`, `commits/${head}`, `compare/main...${head}`]) {
+    const reply = await fetch(`${world.api}/repos/${repo.fullName}/${path}`, { headers });
+    expect(await reply.text()).toMatch(/^diff --git a\/a.txt b\/a.txt\n.*\n\+a\n$/s);
+  }
+});
+
 test("a route or field that is not modelled fails the test", async () => {
   const { app } = await setUp();
 
   await expect(app.api("POST", "pages")).rejects.toThrow("pages is not modelled");
+  await expect(app.ok("GET", "rulesets/rule-suites")).rejects.toThrow("answered 501");
+  expect(world.hub.gaps.splice(0)).toHaveLength(1);
   await expect(app.graphql("{ viewer { bio } }")).rejects.toThrow("User.bio is not modelled");
 });

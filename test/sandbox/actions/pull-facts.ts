@@ -50,6 +50,6 @@ export function pullsWithCommit(repo: Repo, sha: string): Pull[] {
     .filter((pull) => pull.merged?.sha === sha || commitsOf(pull).includes(sha));
 }
 
-function forkPoint(pull: Pull): string | undefined {
+export function forkPoint(pull: Pull): string | undefined {
   return mergeBase(pull.repo.objects, baseTip(pull), pull.head);
 }

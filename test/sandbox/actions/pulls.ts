@@ -16,7 +16,12 @@ export function openPull(
 ): Pull {
   const tips = tipsOf(ends);
   const issue = newIssue(hub, ends.repo, caller, title, body);
-  const pull: Pull = Object.assign(issue, ends, tips, { pullId: hub.nextId(), draft, reviews: [] });
+  const pull: Pull = Object.assign(issue, ends, tips, {
+    pullId: hub.nextId(),
+    draft,
+    reviews: [],
+    reviewers: new Set<never>(),
+  });
   pull.repo.refs.set(`refs/pull/${pull.number}/head`, pull.head);
   announce(hub, pull, caller.account, "opened");
   return pull;

@@ -14,6 +14,12 @@ export function announceReview(hub: Hub, review: Review, by: Account, action: st
   });
 }
 
+export function submitReview(hub: Hub, review: Review, state: Review["state"]): void {
+  Object.assign(review, { state, submittedAt: hub.timestamp() });
+  review.pull.reviewers.delete(review.user);
+  announceReview(hub, review, review.user, "submitted");
+}
+
 export function dismissReview(hub: Hub, review: Review, by: Account): void {
   review.state = "DISMISSED";
   record(hub, review.pull, by, "review_dismissed");

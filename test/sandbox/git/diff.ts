@@ -50,6 +50,11 @@ export function diff(objects: Objects, from: string | undefined, to: string): Fi
   });
 }
 
+/** What the `diff` media type gives. */
+export function diffText(objects: Objects, from: string | undefined, to: string): Buffer {
+  return runGit(objects.gitDir, ["diff-tree", "-r", "-M", "-p", from ?? objects.write("tree", ""), to]).stdout;
+}
+
 function hunks(section = ""): string {
   const start = section.search(/^@@/m);
   return start < 0 ? "" : section.slice(start);

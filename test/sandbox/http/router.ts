@@ -44,13 +44,16 @@ export interface Route {
   handle(call: Call): unknown;
 }
 
-/** Routes as GitHub's docs write them. `{name*}` may hold slashes; the first route that matches wins. */
+/** Routes as GitHub's docs write them. `{name*}` may hold slashes, an id only digits; the first route that matches wins. */
 export class Router {
   private readonly routes: Route[] = [];
 
   route(spec: string, handle: Route["handle"], credential: Credential = "token"): void {
     const [method = "", path = ""] = spec.split(" ");
-    const source = path.replace(/\{(\w+)(\*?)\}/g, (_, name, rest) => `(?<${name}>${rest ? ".*" : "[^/]+"})`);
+    const source = path.replace(
+      /\{(\w+)(\*?)\}/g,
+      (_, name, rest) => `(?<${name}>${rest ? ".*" : /_(id|number)$/.test(name) ? "\\d+" : "[^/]+"})`,
+    );
     this.routes.push({
       method,
       template: path.replaceAll("*", ""),

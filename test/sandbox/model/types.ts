@@ -127,6 +127,7 @@ export interface Issue {
   closedAt: string | null;
   closedBy?: Account;
   edited?: Edit;
+  reactions?: Reaction[];
 }
 
 export interface Pull extends Issue {
@@ -139,6 +140,8 @@ export interface Pull extends Issue {
   head: string;
   draft: boolean;
   reviews: Review[];
+  /** Those who were asked for a review and have not given it. */
+  reviewers: Set<Account | Team>;
   merged?: { by: Account; at: string; sha: string };
   stack?: Stack;
 }
@@ -173,6 +176,14 @@ export interface Comment {
   body: string;
   createdAt: string;
   edited?: Edit;
+  reactions?: Reaction[];
+}
+
+export const REACTIONS = ["+1", "-1", "laugh", "hooray", "confused", "heart", "rocket", "eyes"] as const;
+
+export interface Reaction extends Edit {
+  id: number;
+  content: (typeof REACTIONS)[number];
 }
 
 export interface Review {
@@ -183,6 +194,17 @@ export interface Review {
   body: string;
   sha: string;
   submittedAt: string;
+  comments: LineComment[];
+}
+
+export interface LineComment {
+  id: number;
+  path: string;
+  line?: number;
+  position?: number;
+  hunk: string;
+  body: string;
+  createdAt: string;
 }
 
 export interface CheckSuite {

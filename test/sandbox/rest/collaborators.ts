@@ -1,18 +1,26 @@
 import { z } from "zod";
 import { input, NO_CONTENT, page, type RepoCall, type Router } from "../http/router.ts";
-import { atLeast, grantedRole, roleOf } from "../model/access.ts";
+import { atLeast, grantedRole, orgOf, roleOf } from "../model/access.ts";
 import { found } from "../model/errors.ts";
 import type { Hub } from "../model/hub.ts";
-import type { Account, Repo, Role } from "../model/types.ts";
-import { permissionsShape, userShape } from "../shapes/accounts.ts";
+import type { Account, Repo, Role, Team } from "../model/types.ts";
+import { permissionsShape, teamShape, userShape } from "../shapes/accounts.ts";
 
-const ROLE_NAMES = { pull: "read", triage: "triage", push: "write", maintain: "maintain", admin: "admin" } as const;
+const ROLE_NAMES = {
+  pull: "read",
+  read: "read",
+  triage: "triage",
+  push: "write",
+  write: "write",
+  maintain: "maintain",
+  admin: "admin",
+} as const;
 const FOLDED: Partial<Record<Role, Role>> = { maintain: "write", triage: "read" };
 const READ = { app: "metadata:read", role: "write" } as const;
 
 export const GRANT = z.object({
   permission: z
-    .enum(["pull", "triage", "push", "maintain", "admin"])
+    .enum(["pull", "read", "triage", "push", "write", "maintain", "admin"])
     .default("push")
     .transform((name) => ROLE_NAMES[name]),
 });
@@ -39,7 +47,16 @@ export function collaboratorRoutes(api: Router, hub: Hub): void {
     return { permission: FOLDED[role] ?? role, role_name: user.role_name, user };
   });
 
+  api.repo("GET /teams", "administration:read", (call) => {
+    const teams = (orgOf(call.repo)?.teams ?? []).filter(({ repos }) => repos.has(call.repo));
+    const permission = (team: Team) =>
+      Object.entries(ROLE_NAMES).find(([, role]) => role === team.repos.get(call.repo))?.[0];
+    return page(call, teams, (team) => ({ ...teamShape(hub, team), permission: permission(team) }));
+  });
+
   // Invitations are not modelled: access starts at once, as it does for a member of the org.
+  api.repo("GET /invitations", "administration:read", () => []);
+
   api.repo("PUT /collaborators/{username}", "administration:write", (call) => {
     const [{ repo, caller }, account, { permission: to }] = [call, userAt(call), input(call, GRANT)];
     const from = repo.collaborators.get(account);

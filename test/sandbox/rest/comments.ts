@@ -68,7 +68,7 @@ export function commentRoutes(api: Router, hub: Hub): void {
   });
 }
 
-function commentAt({ hub, repo, param }: RepoCall): Comment {
+export function commentAt({ hub, repo, param }: RepoCall): Comment {
   const comment = hub.comments.get(Number(param("comment_id")));
   return found(comment?.issue.repo === repo ? comment : undefined);
 }

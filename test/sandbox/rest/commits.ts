@@ -1,6 +1,6 @@
 import { pullsWithCommit } from "../actions/pull-facts.ts";
 import { readCommit } from "../git/commits.ts";
-import { changedPaths, diff } from "../git/diff.ts";
+import { changedPaths, diff, diffText } from "../git/diff.ts";
 import { ancestry, commitsBetween, mergeBase } from "../git/history.ts";
 import { resolveCommit } from "../git/names.ts";
 import { page, type RepoCall, type Router } from "../http/router.ts";
@@ -42,7 +42,9 @@ export function commitRoutes(api: Router, hub: Hub): void {
     demandContent(repo);
     const sha = commitAt(repo, param("ref"));
     if (accept.includes(".sha")) return Buffer.from(sha);
-    const files = diff(repo.objects, readCommit(repo.objects, sha).parents[0], sha).slice(0, MOST_FILES);
+    const [parent] = readCommit(repo.objects, sha).parents;
+    if (accept.includes(".diff")) return diffText(repo.objects, parent, sha);
+    const files = diff(repo.objects, parent, sha).slice(0, MOST_FILES);
     return { ...commitShape(hub, repo, sha), files: files.map((file) => fileShape(hub, repo, sha, file)) };
   });
 
@@ -54,6 +56,7 @@ function compare(call: RepoCall): unknown {
   const names = call.param("basehead").split("...");
   const [base, head] = [sideOf(call, names[0]), sideOf(call, names[1])];
   const common = found(mergeBase(repo.objects, base, head), `No common ancestor between ${names.join(" and ")}.`);
+  if (call.accept.includes(".diff")) return diffText(repo.objects, common, head);
   const [ahead, behind] = [commitsBetween(repo.objects, base, head), commitsBetween(repo.objects, head, base)];
   const html_url = `${webUrl(hub, repo)}/compare/${base}...${head}`;
   const shape = (sha: string) => commitShape(hub, repo, sha);

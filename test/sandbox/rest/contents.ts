@@ -17,6 +17,11 @@ const WRITE = z.object({ message: z.string(), sha: z.string().optional(), branch
 export function contentRoutes(api: Router, _hub: Hub): void {
   api.repo("GET /contents", "contents:read", read);
   api.repo("GET /contents/{path*}", "contents:read", read);
+  api.repo("GET /readme", "contents:read", (call) => {
+    const commit = found(resolveCommit(call.repo, call.query.ref ?? "HEAD"));
+    const readme = found(readTree(call.repo.objects, commit).find(({ path }) => /^readme(\.|$)/i.test(path)));
+    return read({ ...call, param: () => readme.path });
+  });
   api.repo("DELETE /contents/{path*}", "contents:write", (call) => write(call, null));
   api.repo("PUT /contents/{path*}", "contents:write", (call) =>
     write(call, Buffer.from(input(call, z.object({ content: z.string() })).content, "base64")),

@@ -12,18 +12,21 @@ import { environmentRoutes } from "./environments.ts";
 import { gitDataRoutes } from "./git-data.ts";
 import { issueRoutes } from "./issues.ts";
 import { labelRoutes } from "./labels.ts";
+import { lineCommentRoutes } from "./line-comments.ts";
 import { orgRoutes } from "./orgs.ts";
 import { pullRoutes } from "./pulls.ts";
+import { reactionRoutes } from "./reactions.ts";
 import { refRoutes } from "./refs.ts";
 import { releaseRoutes } from "./releases.ts";
 import { repoRoutes } from "./repos.ts";
+import { reviewerRoutes } from "./reviewers.ts";
 import { reviewRoutes } from "./reviews.ts";
 import { rulesetRoutes } from "./rulesets.ts";
 import { stackRoutes } from "./stacks.ts";
 import { statusRoutes } from "./statuses.ts";
 import { userRoutes } from "./user.ts";
 
-/** The first match wins, so `issues/comments` goes before `issues/{number}`, and checks before `commits/{ref*}`. */
+/** The first match wins, so checks go before `commits/{ref*}`. */
 export function restRoutes(api: Router, hub: Hub): void {
   appRoutes(api, hub);
   orgRoutes(api, hub);
@@ -37,6 +40,9 @@ export function restRoutes(api: Router, hub: Hub): void {
   pullRoutes(api, hub);
   stackRoutes(api, hub);
   reviewRoutes(api, hub);
+  reviewerRoutes(api, hub);
+  lineCommentRoutes(api, hub);
+  reactionRoutes(api, hub);
   checkRoutes(api, hub);
   statusRoutes(api, hub);
   branchRoutes(api, hub);

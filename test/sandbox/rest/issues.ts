@@ -11,11 +11,11 @@ import {
 } from "../actions/issues.ts";
 import { setPullState } from "../actions/pulls.ts";
 import { created, input, NO_CONTENT, page, type RepoCall, type Router } from "../http/router.ts";
-import { acts, roleOf } from "../model/access.ts";
+import { acts, grantedRole, roleOf } from "../model/access.ts";
 import { ApiError, found, invalid } from "../model/errors.ts";
 import type { Hub } from "../model/hub.ts";
 import { type Account, type Issue, isPull, sameName } from "../model/types.ts";
-import { optionalUser } from "../shapes/accounts.ts";
+import { optionalUser, userShape } from "../shapes/accounts.ts";
 import { commentShape, eventShape, issueShape } from "../shapes/issues.ts";
 
 export const READ = "issues|pull_requests:read";
@@ -60,9 +60,16 @@ export function issueRoutes(api: Router, hub: Hub): void {
   api.repo("GET /issues/{issue_number}", READ, (call) => shape(issueAt(call)));
 
   api.repo("GET /issues", READ, (call) => {
-    const { labels, creator, since = "" } = call.query;
+    const { labels, creator, assignee, milestone, since = "" } = call.query;
     const issues = [...call.repo.issues.values()]
       .filter((issue) => !creator || sameName(issue.user.login, creator))
+      .filter((issue) =>
+        isAmong(
+          assignee,
+          issue.assignees.map(({ login }) => login),
+        ),
+      )
+      .filter((issue) => isAmong(milestone, issue.milestone ? [String(issue.milestone.number)] : []))
       .filter((issue) => !labels || labels.split(",").every((name) => issue.labels.some((l) => sameName(l.name, name))))
       .filter((issue) => Date.parse(issue.updatedAt) >= (Date.parse(since) || 0));
     return page(call, listed(call, issues), shape);
@@ -104,6 +111,17 @@ export function issueRoutes(api: Router, hub: Hub): void {
     });
   }
 
+  api.repo("GET /issues/events", READ, (call) => {
+    const all = [...call.repo.issues.values()].flatMap((issue) => issue.events.map((event) => ({ issue, event })));
+    all.sort((one, other) => other.event.id - one.event.id);
+    return page(call, all, ({ issue, event }) => ({ ...eventShape(hub, call.repo, event), issue: shape(issue) }));
+  });
+
+  api.repo("GET /assignees", READ, (call) => {
+    const people = hub.accounts.filter((one) => one.type === "User" && grantedRole(call.repo, one) !== "none");
+    return page(call, people, (account) => userShape(hub, account));
+  });
+
   api.repo("GET /issues/{issue_number}/events", READ, (call) =>
     page(call, issueAt(call).events, (event) => eventShape(hub, call.repo, event)),
   );
@@ -120,6 +138,11 @@ export function issueRoutes(api: Router, hub: Hub): void {
       (item) => item,
     );
   });
+}
+
+function isAmong(filter: string | undefined, values: string[]): boolean {
+  if (filter === "none") return values.length === 0;
+  return !filter || values.some((value) => filter === "*" || sameName(value, filter));
 }
 
 /** GitHub silently drops these fields when the caller may not set them. */

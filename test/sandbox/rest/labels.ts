@@ -37,6 +37,15 @@ export function labelRoutes(api: Router, hub: Hub): void {
     return created(shape(call)(Object.assign(labelNamed(hub, call.repo, fields.name), fields)));
   });
 
+  api.repo("PATCH /labels/{name}", WRITE, (call) => {
+    const label = labelAt(call);
+    const edit = LABEL.omit({ name: true }).extend({ new_name: LABEL.shape.name.default(label.name) });
+    const { new_name: name, ...fields } = input(call, edit);
+    if (call.repo.labels.some((other) => other !== label && sameName(other.name, name)))
+      throw invalid("Label", "name", "already_exists");
+    return shape(call)(Object.assign(label, fields, { name }));
+  });
+
   api.repo("DELETE /labels/{name}", WRITE, (call) => {
     const label = labelAt(call);
     for (const holder of [call.repo, ...call.repo.issues.values()]) {

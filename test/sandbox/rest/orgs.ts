@@ -26,6 +26,17 @@ export function orgRoutes(api: Router, hub: Hub): void {
     role: "member",
     state: teamMembers(team).includes(account) ? "active" : found(team.members.get(account)),
   });
+  const orgMembership = (org: Org, account: Account): object => {
+    const organization = orgShape(hub, org);
+    const links = { url: `${organization.url}/memberships/${account.login}`, organization_url: organization.url };
+    return {
+      ...links,
+      organization,
+      state: "active",
+      role: found(org.members.get(account)),
+      user: userShape(hub, account),
+    };
+  };
 
   api.route("GET /user", ({ caller }) => {
     if (caller.installation) throw new ApiError(403, "Resource not accessible by integration");
@@ -36,18 +47,33 @@ export function orgRoutes(api: Router, hub: Hub): void {
 
   route("GET /orgs/{org}/members", (call, org) => page(call, [...org.members.keys()], (one) => userShape(hub, one)));
 
-  route("DELETE /orgs/{org}/members/{username}", (call, org) => {
-    const account = userAt(call);
-    const role = found(org.members.get(account));
-    org.members.delete(account);
-    for (const team of org.teams) if (team.members.delete(account)) announce(call, team, account, "removed");
-    for (const repo of hub.repos.values()) if (repo.owner === org) repo.collaborators.delete(account);
-    const { url } = orgShape(hub, org);
-    const links = { url: `${url}/memberships/${account.login}`, organization_url: url };
-    const gone = { ...links, state: "inactive", role, user: userShape(hub, account) };
-    hub.emit("organization", org, call.caller.account, { action: "member_removed", membership: gone });
-    return NO_CONTENT;
+  route("GET /orgs/{org}/members/{username}", (call, org) => found(org.members.get(userAt(call))) && NO_CONTENT);
+  route("GET /orgs/{org}/memberships/{username}", (call, org) => orgMembership(org, userAt(call)));
+
+  // Invitations are not modelled: it is as if they were accepted at once.
+  route("PUT /orgs/{org}/memberships/{username}", (call, org) => {
+    const [account, { role }] = [
+      userAt(call),
+      input(call, z.object({ role: z.enum(["admin", "member"]).default("member") })),
+    ];
+    const joins = !org.members.has(account);
+    org.members.set(account, role);
+    const joined = orgMembership(org, account);
+    if (joins) hub.emit("organization", org, call.caller.account, { action: "member_added", membership: joined });
+    return joined;
   });
+
+  for (const list of ["members", "memberships"]) {
+    route(`DELETE /orgs/{org}/${list}/{username}`, (call, org) => {
+      const account = userAt(call);
+      const gone = { ...orgMembership(org, account), state: "inactive" };
+      org.members.delete(account);
+      for (const team of org.teams) if (team.members.delete(account)) announce(call, team, account, "removed");
+      for (const repo of hub.repos.values()) if (repo.owner === org) repo.collaborators.delete(account);
+      hub.emit("organization", org, call.caller.account, { action: "member_removed", membership: gone });
+      return NO_CONTENT;
+    });
+  }
 
   route("GET /orgs/{org}/teams", (call, org) => page(call, org.teams, (team) => teamShape(hub, team)));
 

@@ -2,9 +2,10 @@ import { z } from "zod";
 import { commitMerge } from "../actions/commits.ts";
 import { editText } from "../actions/issues.ts";
 import { mergePull } from "../actions/merging.ts";
-import { baseTip, commitsOf, diffOf } from "../actions/pull-facts.ts";
+import { baseTip, commitsOf, diffOf, forkPoint } from "../actions/pull-facts.ts";
 import { openPull, retarget, setPullState } from "../actions/pulls.ts";
 import { changeOf, moveRefs } from "../actions/refs.ts";
+import { diffText } from "../git/diff.ts";
 import { isAncestor } from "../git/history.ts";
 import { branchRef } from "../git/names.ts";
 import { created, input, NO_CONTENT, page, Reply, type RepoCall, type Router } from "../http/router.ts";
@@ -47,7 +48,12 @@ export function pullOf({ repo, param }: RepoCall): Pull {
 }
 
 export function pullRoutes(api: Router, hub: Hub): void {
-  api.repo("GET /pulls/{pull_number}", READ, (call) => pullShape(hub, pullOf(call)));
+  api.repo("GET /pulls/{pull_number}", READ, (call) => {
+    const pull = pullOf(call);
+    return call.accept.includes(".diff")
+      ? diffText(call.repo.objects, forkPoint(pull), pull.head)
+      : pullShape(hub, pull);
+  });
 
   api.repo("GET /pulls", READ, (call) => {
     const { base, head } = call.query;

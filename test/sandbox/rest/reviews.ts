@@ -1,16 +1,22 @@
 import { z } from "zod";
-import { announceReview, dismissReview } from "../actions/reviews.ts";
+import { announceReview, dismissReview, submitReview } from "../actions/reviews.ts";
 import { input, page, type RepoCall, type Router } from "../http/router.ts";
 import { ApiError, found } from "../model/errors.ts";
 import type { Hub } from "../model/hub.ts";
 import type { Review } from "../model/types.ts";
 import { reviewShape } from "../shapes/pulls.ts";
+import { draftReview, LINE_COMMENT, listLineComments } from "./line-comments.ts";
 import { PROPOSE, pullOf } from "./pulls.ts";
 
 const REVIEWS = "/pulls/{pull_number}/reviews";
 const STATES = { APPROVE: "APPROVED", REQUEST_CHANGES: "CHANGES_REQUESTED", COMMENT: "COMMENTED" } as const;
 const REVIEW = z
-  .object({ event: z.enum(["APPROVE", "REQUEST_CHANGES", "COMMENT"]), body: z.string(), commit_id: z.string() })
+  .object({
+    event: z.enum(["APPROVE", "REQUEST_CHANGES", "COMMENT"]),
+    body: z.string(),
+    commit_id: z.string(),
+    comments: z.array(LINE_COMMENT),
+  })
   .partial();
 
 export function reviewRoutes(api: Router, hub: Hub): void {
@@ -24,8 +30,7 @@ export function reviewRoutes(api: Router, hub: Hub): void {
         `Review Can not ${event === "APPROVE" ? "approve" : "request changes on"} your own pull request`,
       );
     }
-    Object.assign(review, { state: STATES[event], submittedAt: hub.timestamp() });
-    announceReview(hub, review, review.user, "submitted");
+    submitReview(hub, review, STATES[event]);
   };
 
   api.repo(`GET ${REVIEWS}`, "pull_requests:read", (call) => page(call, visible(call), shape));
@@ -33,20 +38,29 @@ export function reviewRoutes(api: Router, hub: Hub): void {
 
   api.repo(`POST ${REVIEWS}`, PROPOSE, (call) => {
     const pull = pullOf(call);
-    const { event, body = "", commit_id: sha = pull.head } = input(call, REVIEW);
-    if (call.repo.objects.typeOf(sha) !== "commit")
-      throw unprocessable("The commitOID is not part of the pull request");
-    const review: Review = {
-      id: hub.nextId(),
-      pull,
-      user: call.caller.account,
-      state: "PENDING",
-      body,
-      sha,
-      submittedAt: "",
-    };
+    const { event, body = "", commit_id: sha = pull.head, comments = [] } = input(call, REVIEW);
+    const review = draftReview(call, body, sha, comments);
     if (event) submit(review, event);
     pull.reviews.push(review);
+    return shape(review);
+  });
+
+  api.repo(`GET ${REVIEWS}/{review_id}/comments`, "pull_requests:read", (call) =>
+    listLineComments(call, [reviewAt(call)]),
+  );
+
+  api.repo(`PUT ${REVIEWS}/{review_id}`, "pull_requests:write", (call) => {
+    const [review, { body }] = [reviewAt(call), input(call, z.object({ body: z.string() }))];
+    const changes = { body: { from: review.body } };
+    review.body = body;
+    if (review.state !== "PENDING") announceReview(hub, review, call.caller.account, "edited", { changes });
+    return shape(review);
+  });
+
+  api.repo(`DELETE ${REVIEWS}/{review_id}`, PROPOSE, (call) => {
+    const review = reviewAt(call);
+    if (review.state !== "PENDING") throw unprocessable("Can not delete a non-pending pull request review");
+    review.pull.reviews = review.pull.reviews.filter((other) => other !== review);
     return shape(review);
   });
 

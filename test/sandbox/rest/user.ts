@@ -3,11 +3,12 @@ import { covers, grantedRole } from "../model/access.ts";
 import { ApiError, found } from "../model/errors.ts";
 import type { Hub } from "../model/hub.ts";
 import type { Account, Installation, Org, Repo } from "../model/types.ts";
-import { fullTeamShape, installationShape, permissionsShape } from "../shapes/accounts.ts";
+import { fullTeamShape, installationShape, orgShape, permissionsShape } from "../shapes/accounts.ts";
 import { repoShape } from "../shapes/repos.ts";
 
-/** What a person can reach through an app. A repo that is merely public is not listed. */
+/** What a person can reach. A repo that is merely public is not listed. */
 export function userRoutes(api: Router, hub: Hub): void {
+  const orgs = (): Org[] => hub.accounts.filter((account): account is Org => account.type === "Organization");
   const granted = (installation: Installation, account: Account): Repo[] =>
     [...hub.repos.values()].filter((repo) => covers(installation, repo) && grantedRole(repo, account) !== "none");
   const installations = (call: Call): Installation[] => {
@@ -44,10 +45,28 @@ export function userRoutes(api: Router, hub: Hub): void {
     );
   });
 
+  api.route("GET /user/repos", (call) => {
+    const account = personOf(call);
+    const repos = [...hub.repos.values()].filter((repo) => grantedRole(repo, account) !== "none");
+    return page(call, repos, (repo) => ({
+      ...repoShape(hub, repo),
+      permissions: permissionsShape(grantedRole(repo, account)),
+    }));
+  });
+
+  api.route("GET /user/orgs", (call) => {
+    const account = personOf(call);
+    return page(
+      call,
+      orgs().filter(({ members }) => members.has(account)),
+      (org) => orgShape(hub, org),
+    );
+  });
+
   // Only the teams that the person is in directly.
   api.route("GET /user/teams", (call) => {
     const account = personOf(call);
-    const teams = hub.accounts.flatMap((org) => (org.type === "Organization" ? (org as Org).teams : []));
+    const teams = orgs().flatMap((org) => org.teams);
     return page(
       call,
       teams.filter(({ members }) => members.get(account) === "active"),

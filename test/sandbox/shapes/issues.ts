@@ -8,12 +8,12 @@ import {
   isPull,
   type Label,
   type Milestone,
+  REACTIONS,
+  type Reaction,
   type Repo,
 } from "../model/types.ts";
 import { appShape, optionalUser, userShape } from "./accounts.ts";
 import { apiUrl, nodeId, urls, webUrl } from "./common.ts";
-
-const REACTIONS = ["total_count", "+1", "-1", "laugh", "hooray", "confused", "heart", "rocket", "eyes"];
 
 export function association(repo: Repo, account: Account): string {
   if (repo.owner === account) return "OWNER";
@@ -84,7 +84,7 @@ export function issueShape(hub: Hub, issue: Issue) {
     ...urls(url, { labels: "labels{/name}", events: "events", timeline: "timeline" }),
     state_reason: issue.stateReason,
     comments: issue.comments.length,
-    reactions: reactionsShape(url),
+    reactions: reactionsShape(url, issue.reactions),
     performed_via_github_app: issue.viaApp ? appShape(hub, issue.viaApp) : null,
     ...(isPull(issue) && {
       draft: issue.draft,
@@ -97,7 +97,7 @@ export function issueShape(hub: Hub, issue: Issue) {
   };
 }
 
-export function commentShape(hub: Hub, { id, issue, user, viaApp, body, createdAt, edited }: Comment) {
+export function commentShape(hub: Hub, { id, issue, user, viaApp, body, createdAt, edited, reactions }: Comment) {
   const url = `${apiUrl(hub, issue.repo)}/issues/comments/${id}`;
   return {
     id,
@@ -110,13 +110,18 @@ export function commentShape(hub: Hub, { id, issue, user, viaApp, body, createdA
     created_at: createdAt,
     updated_at: edited?.at ?? createdAt,
     author_association: association(issue.repo, user),
-    reactions: reactionsShape(url),
+    reactions: reactionsShape(url, reactions),
     performed_via_github_app: viaApp ? appShape(hub, viaApp) : null,
   };
 }
 
-function reactionsShape(url: string): object {
-  return { url: `${url}/reactions`, ...Object.fromEntries(REACTIONS.map((name) => [name, 0])) };
+export function reactionShape(hub: Hub, { id, by, at, content }: Reaction) {
+  return { id, node_id: nodeId("REA", id), user: userShape(hub, by), content, created_at: at };
+}
+
+function reactionsShape(url: string, all: Reaction[] = []): object {
+  const counts = REACTIONS.map((name) => [name, all.filter(({ content }) => content === name).length]);
+  return { url: `${url}/reactions`, total_count: all.length, ...Object.fromEntries(counts) };
 }
 
 export function eventShape(

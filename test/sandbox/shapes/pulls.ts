@@ -2,8 +2,8 @@ import { commitsOf, diffOf, mergedTree, trialChange } from "../actions/pull-fact
 import { violations } from "../actions/violations.ts";
 import { tipOf } from "../git/names.ts";
 import type { Hub } from "../model/hub.ts";
-import type { Pull, Repo, Review } from "../model/types.ts";
-import { optionalUser, userShape } from "./accounts.ts";
+import type { LineComment, Pull, Repo, Review } from "../model/types.ts";
+import { optionalUser, teamShape, userShape } from "./accounts.ts";
 import { apiUrl, nodeId } from "./common.ts";
 import { association, issueUrl, threadFields } from "./issues.ts";
 import { mergeSettingsShape, repoShape } from "./repos.ts";
@@ -19,6 +19,7 @@ export function simplePullShape(hub: Hub, pull: Pull) {
     commits: `${url}/commits`,
     statuses: `${api}/statuses/${pull.head}`,
   };
+  const reviewers = reviewersShape(hub, pull);
   const all = { self: url, html: fields.html_url, ...links };
   return {
     id: pull.pullId,
@@ -30,8 +31,8 @@ export function simplePullShape(hub: Hub, pull: Pull) {
     draft: pull.draft,
     merged_at: pull.merged?.at ?? null,
     merge_commit_sha: pull.merged?.sha ?? null,
-    requested_reviewers: [],
-    requested_teams: [],
+    requested_reviewers: reviewers.users,
+    requested_teams: reviewers.teams,
     auto_merge: null,
     head: endShape(hub, pull.headRepo, pull.branch, pull.head),
     base: endShape(hub, pull.repo, pull.base, pull.baseSha),
@@ -53,7 +54,7 @@ export function pullShape(hub: Hub, pull: Pull, mergeableState = mergeableStateO
     mergeable_state: mergeableState,
     maintainer_can_modify: false,
     comments: pull.comments.length,
-    review_comments: 0,
+    review_comments: pull.reviews.flatMap(({ state, comments }) => (state === "PENDING" ? [] : comments)).length,
     commits: commitsOf(pull).length,
     additions: files.reduce((sum, { additions }) => sum + additions, 0),
     deletions: files.reduce((sum, { deletions }) => sum + deletions, 0),
@@ -71,6 +72,26 @@ export function reviewShape(hub: Hub, { id, pull, user, state, body, sha, submit
     submitted_at: state === "PENDING" ? undefined : submittedAt,
     author_association: association(pull.repo, user),
     _links: { html: { href: html_url }, pull_request: { href: pull_request_url } },
+  };
+}
+
+export function reviewersShape(hub: Hub, { reviewers }: Pull) {
+  return {
+    users: [...reviewers].flatMap((one) => ("slug" in one ? [] : [userShape(hub, one)])),
+    teams: [...reviewers].flatMap((one) => ("slug" in one ? [teamShape(hub, one)] : [])),
+  };
+}
+
+export function lineCommentShape(hub: Hub, review: Review, { hunk, createdAt, position = 1, ...comment }: LineComment) {
+  const { user, commit_id, pull_request_url, author_association } = reviewShape(hub, review);
+  const url = `${apiUrl(hub, review.pull.repo)}/pulls/comments/${comment.id}`;
+  const html_url = `${issueUrl(hub, review.pull)}#discussion_r${comment.id}`;
+  return {
+    ...comment,
+    ...{ node_id: nodeId("PRRC", comment.id), url, html_url, pull_request_url, user, author_association },
+    ...{ commit_id, original_commit_id: commit_id, position, original_position: position, diff_hunk: hunk },
+    ...{ pull_request_review_id: review.id, created_at: createdAt, updated_at: createdAt },
+    _links: { self: { href: url }, html: { href: html_url }, pull_request: { href: pull_request_url } },
   };
 }
 
