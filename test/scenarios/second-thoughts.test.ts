@@ -46,6 +46,17 @@ test("one reviewer can walk through the stops with reviews alone, and loses them
   expect(await repo.card(pr)).toContain("⬜ `plan`");
 });
 
+test("two people who say yes to one stop at once do not pass the merge", async () => {
+  const { repo, pr, writer, writer2, state } = await waiting('[github.stops]\nfeature = ["plan"]\nticket = ["plan"]');
+  await world.withWebhooks("hold", async () => {
+    for (const person of [writer, writer2]) await person.comment(pr, "/kotharo approve");
+  });
+  expect(await state()).toBe("action_required");
+  expect(await repo.card(pr)).toContain("plan? · yes from **writer** and **writer2**");
+  await writer2.comment(pr, "/kotharo approve");
+  expect(await state()).toBe("success");
+});
+
 test("a command in the text of a review gets a reply, unless the review says the same", async () => {
   const { repo, pr, writer, state } = await waiting();
   await writer.review(pr, "COMMENT", "/kotharo approve");

@@ -1,5 +1,5 @@
 import { coverage } from "../../approval/coverage.ts";
-import { decide, objections } from "../../approval/decide.ts";
+import { decide, objections, type Verdict } from "../../approval/decide.ts";
 import { liftable, needsPasskey, standingDenials } from "../../approval/denials.ts";
 import { atLeast, whyNotHuman } from "../../approval/person.ts";
 import type { Answer, Attempt } from "../../approval/request.ts";
@@ -34,7 +34,8 @@ export async function sayYes(job: ThreadJob, attempt: Attempt, aim: Aim<Live>, n
   if (question.blocker) return refuse(job, attempt, "yes", live, "there is something to fix first");
 
   const verdict = decide(candidate.facts);
-  const covered = coverage(verdict, revision, { personId: attempt.by.id, names, at: attempt.at });
+  const seen = names.length === 0 ? asSeenBy(attempt, candidate) : verdict;
+  const covered = coverage(seen, revision, { personId: attempt.by.id, names, at: attempt.at });
   if ("why" in covered) return refuse(job, attempt, "yes", live, covered.why);
   const current =
     revision.content === question.content ||
@@ -65,6 +66,15 @@ export async function sayYes(job: ThreadJob, attempt: Attempt, aim: Aim<Live>, n
       await keepAnswer(job, db, candidate, answer, { event: "approved", detail });
     },
   };
+}
+
+/** The verdict without other people's yeses that no card has shown, so that two yeses to one stop do not pass two. */
+function asSeenBy({ by }: Attempt, { request, facts }: Live): Verdict {
+  const shown = new Set(request.view?.verdict.answers.map(({ answer }) => answer.source));
+  return decide({
+    ...facts,
+    answers: facts.answers.filter((answer) => answer.by.id === by.id || shown.has(answer.source)),
+  });
 }
 
 /** A denial only tightens, so it needs no passkey and may come through an app. */
