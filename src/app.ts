@@ -3,6 +3,7 @@ import { deployRoutes } from "./events/deployments.ts";
 import { installationRoutes } from "./events/installations.ts";
 import { refRoutes } from "./events/refs.ts";
 import { repoRoutes } from "./events/repos.ts";
+import { riskRoutes } from "./events/risks.ts";
 import type { Arrival, Routes } from "./events/route.ts";
 import { threadRoutes } from "./events/threads.ts";
 import { ticketRoutes } from "./events/tickets.ts";
@@ -11,7 +12,7 @@ import { dirty, ofInstallation } from "./jobs/subjects.ts";
 import type { Services } from "./service/services.ts";
 import { addRepo, findRepo } from "./store/repos.ts";
 
-const REPO_ROUTES = [repoRoutes, threadRoutes, refRoutes, deployRoutes, ticketRoutes];
+const REPO_ROUTES = [repoRoutes, riskRoutes, threadRoutes, refRoutes, deployRoutes, ticketRoutes];
 
 interface Delivery {
   id: string;

@@ -1,7 +1,7 @@
 import { wakeDeploys } from "../gates/deployments/wake.ts";
 import { addRisks, risksOf } from "../gates/risks.ts";
 import { note } from "../jobs/context.ts";
-import { code, nameOf } from "../views/text.ts";
+import { code, nameOf, paragraphs } from "../views/text.ts";
 import type { Command } from "./command.ts";
 
 const MOST_HOLDS = 20;
@@ -32,9 +32,14 @@ export const hold: Command = {
 
     const id = holds.length === 0 ? "hold" : `hold-${holds.length + 1}`;
     const text = `${nameOf(attempt.by)} put it on hold${rest ? `: ${code(rest)}` : ""}`;
+    const isUnheld = thread.pull?.state === "open" && !job.live.some(({ request }) => request.gate === "merge");
     return {
       rereads: true,
-      reply: `✋ ${text}. Only ${code(`/kotharo approve ${id}`)} releases it.`,
+      reply: paragraphs(
+        `✋ ${text}. Only ${code(`/kotharo approve ${id}`)} releases it.`,
+        isUnheld &&
+          `⚠️ That does not stop this merge: Kotharo holds none into ${code(thread.pull?.base ?? "")}. To stop it, make the pull request a draft.`,
+      ),
       async write(session) {
         const { db } = session;
         await wakeDeploys(session, repo);

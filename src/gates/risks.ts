@@ -1,6 +1,7 @@
 import type { Item } from "../approval/request.ts";
 import type { PullLabels } from "../github/shipped.ts";
 import { repoSlot, type Slot } from "../store/memory.ts";
+import { riskLabelsOf } from "../store/risk-labels.ts";
 import type { Db } from "../store/store.ts";
 import { code } from "../views/text.ts";
 
@@ -29,15 +30,14 @@ const UNREAD_LABELS: Risk = {
   text: "it has more labels or tickets than can be read, and any may be a risk",
 };
 
-/** The risk gates that the labels of a pull request and of its tickets stand for. */
-export function risksOfPull(ownRepoId: number, pull: PullLabels): Risk[] {
-  const places = [{ ...pull, repoId: ownRepoId }, ...pull.tickets];
-  return [
-    ...places.flatMap(({ repoId, number, labels }) =>
-      labels.flatMap((label) => riskOfLabel(label, repoId === ownRepoId ? number : undefined) ?? []),
-    ),
-    ...(pull.labelsCutOff ? [UNREAD_LABELS] : []),
-  ];
+/** The risk gates that the labels of a pull request and of its tickets stand for, also those since taken off. */
+export async function risksOfPull(db: Db, ownRepoId: number, pull: PullLabels): Promise<Risk[]> {
+  const risks: Risk[] = [];
+  for (const { repoId, number, labels } of [{ ...pull, repoId: ownRepoId }, ...pull.tickets]) {
+    const all = new Set([...labels, ...(await riskLabelsOf(db, { repoId, number }))]);
+    risks.push(...[...all].flatMap((label) => riskOfLabel(label, repoId === ownRepoId ? number : undefined) ?? []));
+  }
+  return pull.labelsCutOff ? [...risks, UNREAD_LABELS] : risks;
 }
 
 export function riskItem({ id, text }: Risk): Item {

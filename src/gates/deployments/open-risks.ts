@@ -31,9 +31,11 @@ export async function findRisks(
     found.push(...(await risksOf(job.store.db, job.repo.id, thread)).map((risk) => ({ ...risk, thread })));
   }
   const labelled = await readPullLabels(job.api, [...new Set(pulls.map(({ nodeId }) => nodeId))]);
-  found.push(
-    ...labelled.flatMap((pull) => risksOfPull(job.repo.id, pull).map((risk) => ({ ...risk, thread: pull.number }))),
-  );
+  for (const pull of labelled) {
+    found.push(
+      ...(await risksOfPull(job.store.db, job.repo.id, pull)).map((risk) => ({ ...risk, thread: pull.number })),
+    );
+  }
 
   const all = new Map<string, ThreadRisk>();
   for (const risk of found) if (!all.has(`${risk.thread} ${risk.id}`)) all.set(`${risk.thread} ${risk.id}`, risk);

@@ -49,7 +49,10 @@ export async function readMerge(job: ThreadJob, request: Request<MergeFacts>): P
     pull.fork === undefined &&
     patternsOf(policy, repo.defaultBranch, pull.branch).length === 0;
   const raised = inputsOf(job, "risk").map(({ risk }) => risk);
-  const risks = await addRisks(store.db, repo.id, pull.number, [...risksOfPull(repo.id, pull), ...raised]);
+  const risks = await addRisks(store.db, repo.id, pull.number, [
+    ...(await risksOfPull(store.db, repo.id, pull)),
+    ...raised,
+  ]);
   const items = [...stops.map(stopItem), mergeItem(pull, base, deletesBranch), ...found.items, ...risks.map(riskItem)];
 
   const told = inputsOf(job, "pull").flatMap(({ head, earlier }) => [earlier ?? head, head]);
