@@ -1,7 +1,9 @@
 import { LEVEL_ACTIONS, LEVELS, type Level, type LevelAction } from "./actions.ts";
+import { originText } from "./describe.ts";
 import { SETTINGS_PATH } from "./files.ts";
 import { entriesOf, type Layer } from "./layers.ts";
-import { actionNamed } from "./names.ts";
+import { environmentClass } from "./match.ts";
+import { actionNamed, quoted } from "./names.ts";
 import type { LayerName, Origin, Policy, Problem, Sourced } from "./policy.ts";
 
 export const DEFAULT: Origin = { layer: "default" };
@@ -86,6 +88,16 @@ export function warningsOf(stack: Stack, level: Level): Problem[] {
         ),
       ),
   ];
+}
+
+/** Says which entries of `environments.dev` a stricter list overrules. */
+export function overruledDevs(policy: Pick<Policy, "environments">): Problem[] {
+  return policy.environments.dev.flatMap(({ value, origin }) => {
+    const kind = environmentClass(policy, value);
+    if (kind.value === "dev") return [];
+    const why = `it is also in github.environments.${kind.value} (${originText(kind.origin)}), which wins`;
+    return warning(origin, `github.environments.dev: ${quoted(value)} has no effect, because ${why}. Remove it.`);
+  });
 }
 
 function noEffect(key: string, { value, origin }: Sourced<string>): Problem[] {

@@ -32,7 +32,7 @@ export function entriesByKey(policy: Values): Record<string, Sourced<string>[]> 
     "autonomy.level": [policy.level],
     "autonomy.allow": actions(true),
     "autonomy.ask": actions(false),
-    "github.long_lived": policy.longLived,
+    "github.long_lived": [{ value: "the default branch", origin: { layer: "default" } }, ...policy.longLived],
     "github.migration_paths": policy.migrationPaths,
     "github.dependency_paths": policy.dependencyPaths,
     "github.agents": policy.agents,

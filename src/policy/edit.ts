@@ -3,7 +3,8 @@ import { parseDocument } from "@decimalturn/toml-patch";
 import { parse } from "smol-toml";
 import { entriesByKey, originText } from "./describe.ts";
 import { isTable } from "./findings.ts";
-import { actionNamed, notASetting, plainName } from "./names.ts";
+import { entriesOf, layersOf } from "./layers.ts";
+import { actionNamed, notASetting, plainName, quoted } from "./names.ts";
 import type { Policy, Problem, SettingsFile } from "./policy.ts";
 import { problemsOf } from "./read-layer.ts";
 import { KEYS } from "./schema.ts";
@@ -44,13 +45,21 @@ export function settingText({ key, value }: Setting): string {
   return `${key} = ${Array.isArray(value) ? `[${value.map((entry) => JSON.stringify(entry)).join(", ")}]` : JSON.stringify(value)}`;
 }
 
+export interface Edit {
+  text: string;
+  /** Plain text that says which entries the new list leaves out. */
+  dropped?: string;
+}
+
 /** The file's text with one value replaced. Comments, layout and other tables stay. The result is always valid. */
-export function withSetting(file: SettingsFile, setting: Setting): { text: string } | Refusal {
+export function withSetting(file: SettingsFile, setting: Setting): Edit | Refusal {
   const { content } = file;
   const before = content.kind === "text" ? content.text : "";
+  // Reading has replaced the bytes that are not UTF-8, so writing would lose them.
+  if (before.includes("\uFFFD")) return { refused: `${file.file} is not UTF-8 text. Save it as UTF-8 first.` };
   const text = content.kind === "unusable" ? undefined : patched(before, setting);
   const errors = errorsIn(text === undefined ? file : { ...file, content: { kind: "text", text } });
-  if (text !== undefined && errors.length === 0) return { text };
+  if (text !== undefined && errors.length === 0) return { text, dropped: droppedBy(setting, file) };
 
   const [error] = errors;
   if (!error)
@@ -78,6 +87,14 @@ export function whyNotInForce(policy: Policy, file: string, { key, value }: Sett
   return [...warnings.map(({ message }) => message), ...overruled];
 }
 
+function droppedBy({ key, value }: Setting, file: SettingsFile): string | undefined {
+  if (!Array.isArray(value) || errorsIn(file).length > 0) return undefined;
+  const kept = new Set(value.map(plainName));
+  const gone = entriesOf(layersOf(file), ...key.split(".")).filter((entry) => !kept.has(plainName(entry.value)));
+  if (gone.length === 0) return undefined;
+  return `That replaces the whole list, which no longer has ${gone.map((entry) => quoted(entry.value)).join(", ")}.`;
+}
+
 function errorsIn(file: SettingsFile): Problem[] {
   return problemsOf(file).filter(({ severity }) => severity === "error");
 }
@@ -89,7 +106,7 @@ function patched(before: string, setting: Setting): string | undefined {
     if (isDeepStrictEqual(wanted, read(before))) return before;
     const document = parseDocument(before);
     // New tables get headers: an inline one could not be added to by hand later.
-    const format = { inlineTableStart: 3, ...(before.trim() === "" && { trailingNewline: 1, bracketSpacing: false }) };
+    const format = { inlineTableStart: 3, bracketSpacing: false, ...(before.trim() === "" && { trailingNewline: 1 }) };
     document.patch(assign(document.toJsObject, setting), format);
     const text = document.toTomlString;
     return isDeepStrictEqual(wanted, read(text)) ? text : undefined;

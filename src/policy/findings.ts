@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { LEVEL_ACTIONS } from "./actions.ts";
 import { actionNamed, actionNear, isLevelAction, nearest, quoted, suggestion } from "./names.ts";
 import type { Problem } from "./policy.ts";
-import { KEYS, MAX_ENTRIES, type Settings } from "./schema.ts";
+import { KEYS, MAX_ENTRIES, type Settings, settingsSchema } from "./schema.ts";
 import type { Path } from "./toml-lines.ts";
 
 /** A problem that does not know its file and line yet. */
@@ -20,11 +20,8 @@ export function findingsOfIssue(issue: z.core.$ZodIssue): Finding[] {
 /** Names that the schema lets through because they may be the client's, but that look like slips or cannot be allowed. */
 export function findingsOfNames(document: Record<string, unknown>): Finding[] {
   const autonomy = isTable(document.autonomy) ? document.autonomy : {};
-  const strays = Object.keys(document).filter(
-    (key) => nearest(key, keysOf([])) || (!isTable(document[key]) && keysOf(["autonomy"]).includes(key)),
-  );
   return [
-    ...strays.filter((key) => !keysOf([]).includes(key)).map((key) => unknownKey([], key)),
+    ...Object.entries(document).flatMap(([key, value]) => checkTopKey(key, value)),
     ...Object.keys(autonomy).flatMap(checkAutonomyKey),
     ...(["allow", "ask"] as const).flatMap((key) => {
       const names: unknown[] = Array.isArray(autonomy[key]) ? autonomy[key].slice(0, MAX_ENTRIES) : [];
@@ -34,11 +31,21 @@ export function findingsOfNames(document: Record<string, unknown>): Finding[] {
 }
 
 export function findingsOfRules({ github }: Settings): Finding[] {
-  return (github?.approval ?? []).flatMap(({ from = [], count = 1 }, index) => {
+  return (github?.approval ?? []).flatMap((rule, index) => {
+    const { from = [], count = 1 } = rule;
+    const path = ["github", "approval", index];
+    const unseen = (rule.for ?? []).filter((action) => isLevelAction(action) && action !== "deploy-dev");
+    const warnings = unseen.map((action) =>
+      finding(
+        "warning",
+        [...path, "for"],
+        `"${action}" is never asked about on GitHub, so no rule applies to it. Remove it.`,
+      ),
+    );
     const people = new Set(from.map(accountName)).size;
-    if (people === 0 || people >= count || from.some((name) => name.includes("/"))) return [];
+    if (people === 0 || people >= count || from.some((name) => name.includes("/"))) return warnings;
     const message = `is ${count}, but "from" names only ${people}, so the rule can never be met. Lower it or name more people.`;
-    return [finding("error", ["github", "approval", index, "count"], message)];
+    return [finding("error", [...path, "count"], message), ...warnings];
   });
 }
 
@@ -51,11 +58,34 @@ export function isTable(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** An unknown name at the top may be the client's, so one that would be a setting elsewhere is only a warning. */
+function checkTopKey(key: string, value: unknown): Finding[] {
+  if (keysOf([]).includes(key)) return [];
+  if (nearest(key, keysOf([])) || (!isTable(value) && keysOf(["autonomy"]).includes(key))) return [unknownKey([], key)];
+  const ignored = (remedy: string): Finding[] => [finding("warning", [key], `has no effect here. ${remedy}`)];
+  if (/^(autonomy|github)\./.test(key)) return ignored("Take the quotes off its name.");
+  if (key === "kotharo" && isTable(value) && keysOf([]).some((table) => table in value)) {
+    return ignored('Take "kotharo." off the names of its tables.');
+  }
+  const home = homeOf(key);
+  if (!home || !fitsIn(home, { [key]: value })) return [];
+  return ignored(
+    `${home}.${key}` in KEYS ? `Name it ${headerOf(`${home}.${key}`)}.` : `Move it under ${headerOf(home)}.`,
+  );
+}
+
+function fitsIn(table: string, values: object): boolean {
+  const wrap = (inner: object, name: string): object => ({ [name]: name === "approval" ? [inner] : inner });
+  return settingsSchema.safeParse(table.split(".").reduceRight(wrap, values)).success;
+}
+
 function checkAutonomyKey(key: string): Finding[] {
   const known = keysOf(["autonomy"]);
   if (known.includes(key)) return [];
   if (nearest(key, known) || keysOf(["github"]).includes(key)) return [unknownKey(["autonomy"], key)];
-  return [finding("warning", ["autonomy", key], `is not known here and has no effect. ${suggestion(key, known)}`)];
+  const home = homeOf(key);
+  const remedy = home ? `Move it under ${headerOf(home)}.` : suggestion(key, known);
+  return [finding("warning", ["autonomy", key], `is not known here and has no effect. ${remedy}`)];
 }
 
 function checkAction(key: "allow" | "ask", name: string, index: number): Finding[] {
@@ -80,9 +110,12 @@ function checkAction(key: "allow" | "ask", name: string, index: number): Finding
 
 function unknownKey(table: Path, key: string): Finding {
   const home = nearest(key, keysOf(table)) ? undefined : homeOf(key);
-  const header = home === "github.approval" ? `[[${home}]]` : `[${home}]`;
-  const remedy = home ? `Move it under ${header}.` : suggestion(key, keysOf(table));
+  const remedy = home ? `Move it under ${headerOf(home)}.` : suggestion(key, keysOf(table));
   return finding("error", [...table, key], `is not a setting${home ? " here" : ""}. ${remedy}`);
+}
+
+function headerOf(table: string): string {
+  return table === "github.approval" ? `[[${table}]]` : `[${table}]`;
 }
 
 function homeOf(key: string): string | undefined {

@@ -25,11 +25,14 @@ export function sessionNote(policy: Policy): string | undefined {
     `Kotharo autonomy level: ${level.value} (${originText(level.origin)}).`,
     `You may do without asking: ${unasked.join(", ") || "nothing"}.`,
     unasked.length > 0 && "Record each such action with `kotharo log <action>`.",
-    unasked.includes("deploy-dev") && "A shared dev environment still asks.",
+    unasked.includes("deploy-dev") &&
+      "A shared dev environment still asks, so first run `kotharo can deploy-dev --environment <name>`.",
+    unasked.length > 0 && "A stricter rule in a CLAUDE.md or the team profile wins over this.",
     asked.length > 0 && `Ask before: ${asked.join(", ")}.`,
     `Always ask before: ${ALWAYS_ASK.join(", ")}.`,
     ...stops.map(
-      ([lane, each]) => `In the ${lane} lane, stop at: ${each.map(({ value }) => value).join(", ")}, merge.`,
+      ([lane, each]) =>
+        `In the ${lane} lane, stop at: ${each.map(({ value }) => (value === "ship" ? '"Ship it?"' : value)).join(", ")}, merge.`,
     ),
     errors.length > 0 && "A settings file has an error. Tell the user to run `kotharo config show`.",
   ];

@@ -88,7 +88,7 @@ export function patternsOf(policy: Policy, defaultBranch: string, branch: string
   return longLivedPatterns(policy, defaultBranch).filter((pattern) => matchesRef(pattern, branch));
 }
 
-export function environmentClass(policy: Policy, name: string): Sourced<EnvironmentClass> {
+export function environmentClass(policy: Pick<Policy, "environments">, name: string): Sourced<EnvironmentClass> {
   // An environment's name is no path, so a slash in it must not stop a `*`.
   const flat = (text: string): string => text.trim().replaceAll("/", "∕");
   for (const value of ["production", "shared", "dev"] as const) {

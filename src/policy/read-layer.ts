@@ -93,6 +93,9 @@ function syntaxRemedy(line: string): string {
   if (/[“”‘’]/.test(line)) return 'Replace the curly quotes with straight ones (").';
   if (/[^\S \t]|\u200B/.test(line)) return "Replace the non-breaking or invisible space with a plain one.";
   if (line.startsWith("```")) return "Remove the Markdown fence: it belongs only in CLAUDE.md.";
+  if (/"[^"]*\\/.test(line)) return 'Separate folders with "/": in double quotes a backslash starts an escape.';
+  if (/^\s*\[[\w.]+\]/.test(line))
+    return "Write each table's name once, on a line of its own, with all its keys under it.";
   if (/^(<{7}|={7}|>{7})/.test(line)) return "Resolve the merge conflict.";
   return 'Write each key once, as in level = "guided", with text in quotes.';
 }

@@ -1,7 +1,7 @@
 import { DEPENDENCY_PATHS, MIGRATION_PATHS } from "../changes/default-paths.ts";
 import { digestOf } from "../digest.ts";
 import { LANES, type Lane, type Level, STOPS, type Stop } from "./actions.ts";
-import { DEFAULT, kept, levelOf, type Stack, unaskedOf, warningsOf } from "./autonomy.ts";
+import { DEFAULT, kept, levelOf, overruledDevs, type Stack, unaskedOf, warningsOf } from "./autonomy.ts";
 import { ENVIRONMENTS, GUIDED_STOPS, LONG_LIVED } from "./defaults.ts";
 import { effectiveValues } from "./describe.ts";
 import { accountName } from "./findings.ts";
@@ -42,7 +42,7 @@ function resolve(files: SettingsFile[]): Policy {
   };
   return {
     ...values,
-    problems: [...files.flatMap(problemsOf), ...warningsOf(stack, level.value)],
+    problems: [...files.flatMap(problemsOf), ...warningsOf(stack, level.value), ...overruledDevs(values)],
     digest: digestOf(effectiveValues(values)).slice(0, 12),
   };
 }

@@ -46,7 +46,7 @@ test.each([
 ])("any key can be added to %j", (before) => {
   for (const key of ["autonomy.ask", "github.long_lived", "github.environments.dev"]) {
     const { text = "" } = edit(before, key, "push") as { text?: string };
-    expect(text).toMatch(/= \[ ?"push" ?\]/);
+    expect(text).toContain('= ["push"]');
     for (const line of before.split("\n")) expect(text).toContain(line);
   }
 });
@@ -59,5 +59,18 @@ test("a wrong value is refused, and a wrong value in the file can be replaced", 
 test("a file that is broken elsewhere is not written over", () => {
   expect(edit("\n[autonomy", "autonomy.level", "guided")).toEqual({
     refused: expect.stringContaining("repo:2 needs repair"),
+  });
+});
+
+test("a list says which entries it loses, and the comments around and on those that stay are kept", () => {
+  const before = '[autonomy]\n# Why\nask = [\n  "Push", # costly\n  "deploy-dev",\n] # end\n';
+  const { text, dropped } = edit(before, "ask", "push,commit") as { text: string; dropped: string };
+  expect(text.match(/#.*/g)).toEqual(["# Why", "# costly", "# end"]);
+  expect(dropped).toBe('That replaces the whole list, which no longer has "deploy-dev".');
+});
+
+test("a file in another encoding is not written over", () => {
+  expect(edit(Buffer.from("# José", "latin1").toString(), "level", "guided")).toEqual({
+    refused: expect.stringContaining("Save it as UTF-8"),
   });
 });

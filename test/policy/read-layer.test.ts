@@ -38,6 +38,8 @@ test.each([
   ["an open bracket", 'github.migration_paths = ["db/(a"]', 1, "Close its brackets"],
   ["too many wildcards", 'github.long_lived = ["*a*a*a*a*b"]', 1, "at most six"],
   ["a missing quote", "[autonomy]\nlevel = guided", 2, "not valid TOML"],
+  ["a Windows path in double quotes", 'github.migration_paths = ["db\\sql"]', 1, 'Separate folders with "/"'],
+  ["a table pasted twice", `${level("guided")}[autonomy]`, 3, "each table's name once"],
   ["curly quotes", "[autonomy]\nlevel = “guided”", 2, "curly quotes"],
   ["a pasted Markdown fence", "```toml\n[autonomy]\n```", 1, "Remove the Markdown fence"],
   ["deep nesting", `a = ${"[".repeat(100_000)}`, 1, "not valid TOML"],
@@ -58,9 +60,22 @@ test.each([...ALWAYS_ASK, "deploy-prod", "delete-tag", "delete-branch", "migrate
 );
 
 test("what may be the client's is ignored or only warned about", () => {
-  expect(problemsIn('model = "x"\n[teaching]\nlevel = 3\n[gitlab]\n[git]')).toEqual([]);
+  expect(problemsIn('model = "x"\n[teaching]\nlevel = 3\n[gitlab]\n[git]\n[agents]\nlead = "x"')).toEqual([]);
   const warning = { severity: "warning" };
   expect(problemsIn('[autonomy]\nverbosity = 2\nallow = ["run-tests"]')).toMatchObject([warning, warning]);
+});
+
+test.each([
+  ['long_lived = ["hotfix/*"]', "Move it under [github]."],
+  ['proof = "passkey"', "Move it under [[github.approval]]."],
+  ['[autonomy]\nproof = "passkey"', "Move it under [[github.approval]]."],
+  ["[[approval]]\ncount = 2", "Name it [[github.approval]]."],
+  ['[environments]\nproduction = ["live"]', "Name it [github.environments]."],
+  ['[kotharo.autonomy]\nlevel = "guided"', 'Take "kotharo." off'],
+  ['"autonomy.level" = "guided"', "Take the quotes off"],
+  ['[[github.approval]]\nfor = ["merge", "push"]', '"push" is never asked about on GitHub'],
+])("%j has no effect, and is told so", (text, remedy) => {
+  expect(problemsIn(text)).toMatchObject([{ severity: "warning", message: expect.stringContaining(remedy) }]);
 });
 
 test("a flood of warnings does not hide an error", () => {

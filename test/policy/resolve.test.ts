@@ -118,3 +118,18 @@ test("a session has a note at any level but balanced, or with overrides", () => 
   expect(sessionNote(policyOf({ user: 'autonomy.allow = ["commit"]' }))).toContain("without asking: commit.");
   expect(sessionNote(policyOf({ team: 'autonomy.ask = ["push"]' }))).toContain("level: balanced");
 });
+
+test("the note gives way to a stricter rule in prose, which only Claude can read", () => {
+  expect(sessionNote(policyOf({ user: 'autonomy.allow = ["push"]' }))).toContain("A stricter rule in a CLAUDE.md");
+});
+
+test("a dev environment that a stricter list also has is told so", () => {
+  const { problems } = policyOf({
+    repo: 'github.environments.dev = ["preview-*", "demo", "prod-*"]',
+    team: 'github.environments.shared = ["demo", "dev"]',
+  });
+  expect(problems.map(({ message }) => message)).toEqual([
+    expect.stringMatching(/"demo" has no effect.*environments.shared \(team:1\)/),
+    expect.stringMatching(/"prod-\*" has no effect.*environments.production \(default\)/),
+  ]);
+});
