@@ -1,9 +1,12 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { LEVEL_ACTIONS } from "../policy/actions.ts";
 import { teamOption } from "./config.ts";
 import type { CanOptions } from "./local/can.ts";
 import type { LogOptions } from "./local/log.ts";
 import type { TeamOption } from "./local/team.ts";
+
+/** The code with which a Claude Code hook blocks a tool. Any other failure lets the tool run. */
+export const MUST_ASK = 2;
 
 /** The commands that a coding agent, or its hooks, run. */
 export function addAgentCommands(program: Command): void {
@@ -17,18 +20,24 @@ export function addAgentCommands(program: Command): void {
     .command("can")
     .description("exit 0 if an action may run unasked, 2 if it must ask")
     .argument("<action>", `${LEVEL_ACTIONS.join(", ")}, or one that always asks`)
-    .option("--environment <name>", "where deploy-dev would deploy; only a dev environment may run unasked")
+    .addOption(environmentOption())
     .addOption(teamOption())
+    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : MUST_ASK))
     .action(async (action: string, options: CanOptions) => (await import("./local/can.ts")).can(action, options));
 
   program
     .command("log")
     .description("add a dated line for an unasked action to docs/work/<KEY>/handoff.md")
     .argument("<action>", LEVEL_ACTIONS.join(", "))
-    .argument("[detail...]", "what was done")
+    .argument("[detail...]", "what was done; put -- before it if a word starts with a dash")
     .option("--key <key>", "the ticket key; by default the one in the branch's name")
+    .addOption(environmentOption())
     .addOption(teamOption())
     .action(async (action: string, detail: string[], options: LogOptions) =>
       (await import("./local/log.ts")).log(action, detail.join(" "), options),
     );
+}
+
+function environmentOption(): Option {
+  return new Option("--environment <name>", "where deploy-dev deploys; only a dev environment may run unasked");
 }

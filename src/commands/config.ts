@@ -3,7 +3,7 @@ import { describePolicy, whyNoRows } from "../policy/describe.ts";
 import { policyTable, problemLine } from "../views/settings.ts";
 import { bullets, code, paragraphs } from "../views/text.ts";
 import type { Command, Said } from "./command.ts";
-import { proposeSetting } from "./propose-setting.ts";
+import { proposeSetting, splitFlags } from "./propose-setting.ts";
 
 const SHOW = "config show [--origin] [key]";
 const SET = "config set <key> <value> --repo";
@@ -17,35 +17,29 @@ export const config: Command = {
     { syntax: SET, does: "opens a pull request with the change", who: "writers" },
   ],
   async run(job, said) {
-    // Phones turn two hyphens into a dash.
-    const typed = said.words.map((word) => word.replace(/^[—–]/, "--"));
-    const flags = typed.filter((word) => word.startsWith("--")).map((flag) => flag.toLowerCase());
-    const [verb = "show", ...words] = typed.filter((word) => !word.startsWith("--"));
+    const { words: typed, flags } = splitFlags(said);
+    const [verb = "show", ...words] = typed;
     if (verb.toLowerCase() === "show") return show(job, words, flags);
     if (verb.toLowerCase() === "set") return set(job, said, words, flags);
-    return { reply: `${code(verb)} is not a \`config\` command. ${USAGE}` };
+    return { reply: `🚫 ${code(verb)} is not a \`config\` command. ${USAGE}` };
   },
 };
 
 function show({ policy, profileNote }: ThreadJob, [key, ...more]: string[], flags: string[]): Effect {
   const stray = [...more, ...flags.filter((flag) => flag !== "--origin")][0];
-  if (stray) return { reply: `\`config show\` does not take ${code(stray)}. ${USAGE}` };
+  if (stray) return { reply: `🚫 \`config show\` does not take ${code(stray)}. ${USAGE}` };
   const rows = describePolicy(policy, key);
-  if (key && rows.length === 0) return { reply: code(whyNoRows(policy, key), 600) };
+  if (key && rows.length === 0) return { reply: `🚫 ${code(whyNoRows(policy, key), 600)}` };
   return {
     reply: paragraphs(policyTable(rows, flags.length > 0), bullets(policy.problems.map(problemLine)), profileNote),
   };
 }
 
 async function set(job: ThreadJob, said: Said, [key, ...value]: string[], flags: string[]): Promise<Effect> {
-  if (flags.includes("--user") || flags.includes("--local")) {
+  if (!key || value.length === 0 || flags.length === 0) {
     return {
-      reply:
-        "That file is on your own machine, out of this app's reach. Run `kotharo config set` there, or use `--repo`.",
+      reply: "🚫 Give a key, a value and `--repo`, as in `/kotharo config set autonomy.level autonomous --repo`.",
     };
-  }
-  if (!key || value.length === 0 || flags.join() !== "--repo") {
-    return { reply: "Give a key, a value and `--repo`, as in `/kotharo config set autonomy.level autonomous --repo`." };
   }
   return proposeSetting(job, said, key, value.join(" "));
 }

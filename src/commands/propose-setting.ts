@@ -12,22 +12,43 @@ import { PROPOSAL_PREFIX, proposer } from "../store/proposers.ts";
 import { bullets, code, nameOf, paragraphs } from "../views/text.ts";
 import type { Said } from "./command.ts";
 
+/** A command's flags, in lower case, apart from its other words. */
+export function splitFlags({ words }: Said): { words: string[]; flags: string[] } {
+  // Phones turn two hyphens into a dash.
+  const typed = words.map((word) => word.replace(/^[—–]/, "--"));
+  return {
+    words: typed.filter((word) => !word.startsWith("--")),
+    flags: typed.filter((word) => word.startsWith("--")).map((flag) => flag.toLowerCase()),
+  };
+}
+
 /** Opens a pull request that sets one value in the repo's file. The merge gate then asks, as for any other. */
-export async function proposeSetting(job: ThreadJob, { attempt }: Said, key: string, value: string): Promise<Effect> {
+export async function proposeSetting(job: ThreadJob, said: Said, key: string, value: string): Promise<Effect> {
+  const { attempt } = said;
+  const stray = splitFlags(said).flags.find((flag) => flag !== "--repo");
+  if (stray === "--user" || stray === "--local") {
+    return refusal(
+      "that file is on your own machine, out of this app's reach. Run `kotharo config set` there, or use `--repo`.",
+    );
+  }
+  if (stray) return refusal(`${code(stray)} is not a flag here. Use \`--repo\`.`);
+
   const { api, repo } = job;
   const setting = parseSetting(key, value);
-  if ("refused" in setting) return refusal(setting.refused);
+  if ("refused" in setting) return refusal(code(setting.refused, 600));
 
   const parent = await readRef(api, repo, `refs/heads/${repo.defaultBranch}`);
-  if (!parent) return { reply: "Nothing was changed: this repo has no commit yet. Push one, then ask again." };
+  if (!parent) return refusal("this repo has no commit yet. Push one, then ask again.");
   const content = (await readFiles(api, repo, parent, [SETTINGS_PATH])).get(SETTINGS_PATH) ?? { kind: "absent" };
   const file: SettingsFile = { layer: "repo", file: SETTINGS_PATH, content };
   const edit = withSetting(file, setting);
-  if ("refused" in edit) return refusal(edit.refused);
+  if ("refused" in edit) return refusal(code(edit.refused, 600));
 
   const edited: SettingsFile = { ...file, content: { kind: "text", text: edit.text } };
   const after = resolvePolicy(job.files.map((each) => (each.layer === "repo" ? edited : each)));
-  const caveats = bullets(whyNotInForce(after, SETTINGS_PATH, setting).map((why) => code(why)));
+  const caveats = bullets(
+    [edit.dropped ?? [], whyNotInForce(after, SETTINGS_PATH, setting)].flat().map((why) => code(why)),
+  );
   const change = code(settingText(setting));
   if (content.kind === "text" && content.text === edit.text) {
     return { reply: paragraphs(`${code(SETTINGS_PATH)} already has ${change}.`, caveats) };
@@ -50,11 +71,11 @@ export async function proposeSetting(job: ThreadJob, { attempt }: Said, key: str
     // Another ruleset may forbid the branch or the commit, which no retry would change.
     if (!isRefusal(error)) throw error;
     return {
-      reply: `No pull request could be opened: ${code(describeError(error))} Put ${change} in ${code(SETTINGS_PATH)} yourself.`,
+      reply: `🚫 No pull request could be opened: ${code(describeError(error))} Put ${change} in ${code(SETTINGS_PATH)} yourself.`,
     };
   }
 }
 
-function refusal(why: string): Effect {
-  return { reply: `Nothing was changed: ${code(why, 600)}` };
+function refusal(markdown: string): Effect {
+  return { reply: `🚫 Nothing was changed: ${markdown}` };
 }

@@ -1,9 +1,10 @@
 import { LEVELS } from "../policy/actions.ts";
 import { originText } from "../policy/describe.ts";
 import { LEVEL_SUMMARIES } from "../policy/levels.ts";
+import { problemLine } from "../views/settings.ts";
 import { bullets, code, paragraphs } from "../views/text.ts";
 import type { Command } from "./command.ts";
-import { proposeSetting } from "./propose-setting.ts";
+import { proposeSetting, splitFlags } from "./propose-setting.ts";
 
 export const setup: Command = {
   name: "setup",
@@ -16,7 +17,7 @@ export const setup: Command = {
     },
   ],
   async run(job, said) {
-    const level = said.words.filter((word) => word.toLowerCase() !== "--repo").join(" ");
+    const level = splitFlags(said).words.join(" ");
     if (level) return proposeSetting(job, said, "autonomy.level", level);
 
     const { value, origin } = job.policy.level;
@@ -25,6 +26,14 @@ export const setup: Command = {
         ? "No level is set, so this repo is at **balanced**. How often should the team stop to ask? Reply with one of:"
         : `The level is **${value}**, set in ${code(originText(origin))}. To change it, reply with one of:`;
     const choices = LEVELS.map((each) => `\`/kotharo setup ${each}\`: ${LEVEL_SUMMARIES[each]}`);
-    return { reply: paragraphs(opening, bullets(choices), job.profileNote) };
+    const errors = job.policy.problems.filter(({ severity }) => severity === "error").map(problemLine);
+    return {
+      reply: paragraphs(
+        opening,
+        bullets(choices),
+        errors.length > 0 && `⚠️ Broken settings: ${errors[0]}`,
+        job.profileNote,
+      ),
+    };
   },
 };

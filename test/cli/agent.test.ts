@@ -18,9 +18,29 @@ test.each([
   ["open-pr", 2],
   ["merge", 2],
   ["unheard-of", 2],
+  ["push --misspelt", 2],
+  ["--help", 0],
   ["deploy-dev --environment staging", 2],
 ])("can %s exits %i", async (action, code) => {
   expect((await autonomous().run(`can ${action}`)).code).toBe(code);
+});
+
+test.each(["guided", "balanced"])("at %s, can says to ask", async (name) => {
+  const here = workspace({ ".claude/kotharo.toml": level(name) });
+  expect(await here.run("can commit")).toMatchObject({ code: 2, stderr: expect.stringContaining("commit must ask") });
+});
+
+test("where dev is shared, deploy-dev asks unless another environment is named", async () => {
+  const environments = '[github.environments]\nshared = ["dev"]\ndev = ["preview-*"]';
+  const here = workspace({ ".claude/kotharo.toml": level("autonomous") + environments });
+  expect(await here.run("can deploy-dev")).toMatchObject({ code: 2, stderr: expect.stringContaining("is a shared") });
+  expect((await here.run("log deploy-dev --environment preview-7")).code).toBe(0);
+});
+
+test("a yes that no team profile was read for says so", async () => {
+  const here = autonomous();
+  expect((await here.run("can push")).stderr).toContain("The team profile was not read");
+  expect((await here.run("note")).stdout).toContain("The team profile was not read");
 });
 
 test("log adds a dated line to the handoff file of the branch's ticket", async () => {

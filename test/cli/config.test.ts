@@ -60,6 +60,18 @@ test("a looser level takes effect once it is committed, and only the value chang
   expect(await here.policy()).toMatchObject({ level: "autonomous", levelOrigin: "repo", problems: [] });
 });
 
+test("a level set with --user holds in a repo that sets none", async () => {
+  const here = workspace({});
+  await here.run("config set autonomy.level autonomous --user");
+  expect(await here.policy()).toMatchObject({ level: "autonomous", levelOrigin: "user" });
+});
+
+test("set says when git would leave out the repo's file, or commit the local one", async () => {
+  const here = workspace({ ".gitignore": REPO });
+  expect((await here.run("config set level guided --repo")).stdout).toContain(`git add -f ${REPO}`);
+  expect((await here.run("config set level guided --local")).stdout).toContain("Put it in .gitignore");
+});
+
 test("set says when the value will not take effect, and why", async () => {
   const here = workspace({ [REPO]: level("guided") });
   expect((await here.run("config set autonomy.level autonomous --user")).stdout).toContain(
@@ -113,6 +125,14 @@ test("setup asks for a level only when none is set", async () => {
   expect((await here.run("setup", { input: "1\n" })).stdout).toContain("How often should the team stop");
   expect(here.read(REPO)).toBe(level("guided"));
   expect((await here.run("setup")).stdout).toMatch(/^The level is guided/);
+});
+
+test("setup asks again after a slip, and takes an uncommitted balanced as chosen", async () => {
+  const here = workspace({});
+  here.write({ ".claude/kotharo.local.toml": level("autonomous") });
+  expect((await here.run("setup", { input: "guidd\n\n" })).stdout).toContain('Did you mean "guided"?');
+  expect(here.read(REPO)).toBe(level("balanced"));
+  expect((await here.run("setup")).stdout).toMatch(/^The level is balanced/);
 });
 
 test("--version prints the version", async () => {

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import {
+  chmodSync,
   existsSync,
   lstatSync,
   mkdirSync,
@@ -26,6 +27,8 @@ export function readContent(path: string): FileContent {
 
 /** A file that was named on the command line, and so must exist. */
 export function readNamed(path: string): FileContent {
+  // As in `--team <(gh api …)`.
+  if (statSync(path, { throwIfNoEntry: false })?.isFIFO()) return { kind: "text", text: readFileSync(path, "utf8") };
   const content = readContent(path);
   if (content.kind === "absent") throw new Error(`There is no file ${path}. Check the path.`);
   return content;
@@ -53,11 +56,8 @@ export function writeAtomically(path: string, text: string): void {
   const temporary = `${target}.${randomUUID()}.tmp`;
   mkdirSync(dirname(target), { recursive: true });
   try {
-    writeFileSync(temporary, text, {
-      flag: "wx",
-      flush: true,
-      mode: statSync(target, { throwIfNoEntry: false })?.mode,
-    });
+    writeFileSync(temporary, text, { flag: "wx", flush: true });
+    if (existsSync(target)) chmodSync(temporary, statSync(target).mode);
     renameSync(temporary, target);
   } finally {
     rmSync(temporary, { force: true });

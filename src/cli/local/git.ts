@@ -34,6 +34,10 @@ export function headCommit({ root, isRepo }: Project): string | undefined {
   return isRepo ? git(root, ["rev-parse", "--verify", "--quiet", "HEAD"], /^$/)?.trim() : undefined;
 }
 
+export function isIgnored({ root }: Project, path: string): boolean {
+  return git(root, ["check-ignore", "--", path], /^$/) !== undefined;
+}
+
 /** The repo's `origin`, as `owner/name`. */
 export function remoteRepo({ root, isRepo }: Project): string | undefined {
   const url = isRepo ? git(root, ["remote", "get-url", "origin"], /No such remote/) : undefined;

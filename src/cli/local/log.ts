@@ -3,12 +3,12 @@ import { dirname, join } from "node:path";
 import { handoffLine } from "../../changes/handoff-line.ts";
 import { handoffPath, isSafeKey, ticketKeyOf } from "../../changes/ticket-key.ts";
 import { quoted } from "../../policy/names.ts";
-import { MUST_ASK, permissionFor } from "./can.ts";
+import { MUST_ASK } from "../agent.ts";
+import { type CanOptions, permissionFor } from "./can.ts";
 import { isLinked } from "./disk.ts";
 import { currentBranch, findProject } from "./git.ts";
-import type { TeamOption } from "./team.ts";
 
-export interface LogOptions extends TeamOption {
+export interface LogOptions extends CanOptions {
   key?: string;
 }
 

@@ -1,12 +1,16 @@
 import { describeError } from "../../github/errors.ts";
+import { unaskedActions } from "../../policy/describe.ts";
 import { sessionNote } from "../../policy/levels.ts";
 import { loadPolicy } from "./layers.ts";
+import { plain } from "./print.ts";
 import type { TeamOption } from "./team.ts";
 
 /** Always exits 0: Claude Code gives a `SessionStart` hook's output to Claude only then. */
 export async function note(options: TeamOption): Promise<void> {
   const text = await loadPolicy(options).then(
-    ({ policy }) => sessionNote(policy),
+    ({ policy, notice }) =>
+      // A profile can only take away, so its absence matters only where something runs unasked.
+      [sessionNote(policy), unaskedActions(policy).length > 0 && notice && plain(notice)].filter(Boolean).join("\n"),
     (error: unknown) => `Kotharo could not read its settings, so ask before every action. ${describeError(error)}`,
   );
   if (text) console.log(text);

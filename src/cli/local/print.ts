@@ -9,7 +9,9 @@ export function paint(
   stream: NodeJS.WriteStream = process.stdout,
 ): string {
   const safe = plain(text);
-  return stream.isTTY && !process.env.NO_COLOR ? styleText(style, safe, { validateStream: false }) : safe;
+  return stream.isTTY && !process.env.NO_COLOR && stream.hasColors()
+    ? styleText(style, safe, { validateStream: false })
+    : safe;
 }
 
 export function plain(text: string): string {

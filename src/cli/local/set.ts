@@ -5,7 +5,7 @@ import { parseSetting, settingText, whyNotInForce, withSetting } from "../../pol
 import { SETTINGS_PATH } from "../../policy/files.ts";
 import { resolvePolicy } from "../../policy/resolve.ts";
 import { writeAtomically } from "./disk.ts";
-import { findProject } from "./git.ts";
+import { findProject, isIgnored } from "./git.ts";
 import { filesOnDisk } from "./layers.ts";
 import { plain, printNotice } from "./print.ts";
 import { readTeam, type Team, type TeamOption } from "./team.ts";
@@ -51,10 +51,17 @@ export async function set(key: string, value: string, options: SetOptions): Prom
   );
   const lines = [
     isNew ? `Set ${settingText(setting)} in ${file.file}.` : `${file.file} already has ${settingText(setting)}.`,
+    edit.dropped,
     ...whyNotInForce(resolvePolicy([...after, ...team.files]), file.file, setting),
     isNew &&
       scope === "repo" &&
       "Until you commit it, it can only tighten. GitHub follows once it is on the default branch.",
+    scope === "repo" &&
+      isIgnored(project, file.file) &&
+      `Git ignores that file, so add it with: git add -f ${file.file}`,
+    scope === "local" &&
+      !isIgnored(project, file.file) &&
+      "Git does not ignore that file. Put it in .gitignore: once committed, it binds everyone.",
     scope !== "repo" &&
       setting.key.startsWith("github.") &&
       "The app on GitHub does not see this file. For that, use --repo.",
