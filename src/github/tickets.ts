@@ -1,7 +1,7 @@
 import type { Repo } from "../store/repos.ts";
 import { at } from "./address.ts";
 import type { Api } from "./api.ts";
-import { statusOf } from "./errors.ts";
+import { isRefusal } from "./errors.ts";
 
 /** An issue's fields, in the form that a ticket's changes name them. */
 export interface Ticket {
@@ -49,7 +49,7 @@ export async function editTicket(
     else await issues.update({ ...issue, [field]: field === "milestone" && to !== null ? Number(to) : to });
     return true;
   } catch (error) {
-    if (statusOf(error) === 422) return false;
+    if (isRefusal(error)) return false;
     throw error;
   }
 }

@@ -90,6 +90,9 @@ test.each([
   [{ branch: "ana/pay-142-refunds" }, "PAY-142"],
   [{ branch: "issue-7", title: "[OPS-9] Rotate" }, "OPS-9"],
   [{ branch: "patch-1", title: "Use UTF-8 and SHA-256", pull: 4 }, "pr-4"],
+  [{ branch: "attempt-2", pull: 4 }, "pr-4"],
+  [{ branch: "renovate/react-19.x" }, "unticketed"],
+  [{ branch: "dependabot/github_actions/actions/checkout-4" }, "unticketed"],
   [{ branch: "dependabot/npm/lodash-4.17.21" }, "unticketed"],
 ])("the ticket key of %j is %s", (work, key) => {
   expect(ticketKeyOf(work)).toBe(key);

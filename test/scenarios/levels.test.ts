@@ -1,3 +1,4 @@
+import { deploy } from "./harness/deploys.ts";
 import { useWorld } from "./harness/jest.ts";
 
 const world = useWorld();
@@ -39,6 +40,17 @@ describe("levels and lanes", () => {
     expect(await state(repo, pr)).toBe("success");
   });
 
+  test.each([
+    ["guided", "", "waiting"],
+    ["balanced", "", "waiting"],
+    ["autonomous", "", "approved"],
+    ["autonomous", 'github.environments.shared = ["dev"]', "waiting"],
+  ])("a deploy to dev follows the level, unless dev is shared: %s %s", async (level, more, outcome) => {
+    const files = { ".claude/kotharo.toml": `autonomy.level = "${level}"\n${more}` };
+    const repo = await world.repo({ files, environments: ["dev"] });
+    expect(await (await deploy(world, repo, "dev")).state()).toBe(outcome);
+  });
+
   test("github.stops adds a stop at any level, and relabelling the lane does not remove it", async () => {
     const repo = await withSettings('[autonomy]\nlevel = "autonomous"\n[github.stops]\nfeature = ["plan"]');
     const pr = await repo.agentBot.openPull({ branch: "feature/search" });
@@ -65,6 +77,23 @@ describe("dependencies and migrations", () => {
     const pr = await repo.agentBot.openPull({ files });
     expect(await items(repo, pr)).toEqual(["merge", "install-dependency"]);
     expect(await repo.card(pr)).toMatch(shown);
+  });
+
+  test("dependency review names what a lockfile brings, after what the manifest asks for", async () => {
+    const repo = await withSettings("", start);
+    repo.state.dependencyChanges = [
+      { change_type: "removed", manifest: "web/package-lock.json", name: "a", version: "1" },
+      ...["a", "b", "c"].map((name) => ({
+        change_type: "added",
+        manifest: "web/package-lock.json",
+        name,
+        version: "2",
+      })),
+    ];
+    const files = { "web/package.json": manifest({ react: "19.0.0" }), "web/package-lock.json": "{}" };
+    expect(await repo.card(await repo.agentBot.openPull({ files }))).toContain(
+      "Install dependencies: `react` `18.0.0` → `19.0.0`, `a` `1` → `2`, `b` `2` (new) and 1 more",
+    );
   });
 
   test("an edit outside the dependency fields is none", async () => {
@@ -112,6 +141,27 @@ describe("a risk gate", () => {
     await repo.agentBot.ok("PATCH", `pulls/${pr.number}`, { body: "No ticket" });
     expect(await state(repo, pr)).toBe("action_required");
     expect(await repo.card(pr)).toContain(`on #${ticket.number}`);
+  });
+
+  test("outlives a label that was taken off the ticket before the pull request was opened", async () => {
+    const repo = await world.repo();
+    const ticket = await repo.writer.openIssue({ title: "Refunds" });
+    await repo.writer.label(ticket, "risk:billing", "bug");
+    await repo.agentBot.unlabel(ticket, "risk:billing");
+    const pr = await repo.agentBot.openPull({ body: `Closes #${ticket.number}` });
+    expect(await items(repo, pr)).toEqual(["merge", "risk:billing"]);
+  });
+
+  test("raised while the base is short-lived is there after a retarget, and hold says that it stops no merge yet", async () => {
+    const repo = await world.repo();
+    await repo.writer.push("topic", { "a.txt": "a" });
+    const pr = await repo.agentBot.openPull({ base: "topic", labels: ["risk:auth"] });
+    await repo.agentBot.unlabel(pr, "risk:auth");
+    await repo.writer.comment(pr, "/kotharo hold");
+    await repo.agentBot.retarget(pr, "main");
+    const [reply, card] = await repo.appComments(pr);
+    expect(reply.body).toContain("does not stop this merge");
+    expect(card.body).toMatch(/⬜ `hold`[\s\S]*⬜ `risk:auth`/);
   });
 
   test("can be raised with hold by any writer, but not by a reader", async () => {

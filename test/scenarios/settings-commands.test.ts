@@ -46,6 +46,8 @@ test("a wrong command, or one from a reader, gets a reason and opens nothing", a
   const { repo, say, pulls } = await conversation();
   expect(await say("/kotharo config set autonomy.allow merge --repo")).toContain("always asks");
   expect(await say("/kotharo config set autonomy.level guided --user")).toContain("your own machine");
+  expect(await say("/kotharo setup guided —user")).toContain("your own machine");
+  expect(await say("/kotharo config show", repo.reader)).toContain("needs write access");
   expect(await say("/kotharo setup reckless")).toContain("is not a level");
   expect(await say("/kotharo setup autonomous", repo.reader)).toContain("write access");
   expect(await pulls()).toEqual([]);

@@ -73,6 +73,14 @@ test.each(["deliver", "drop"])("a denial leaves a person's later edit alone (its
   expect((await card()).text).toMatch(/Undone: the description.*Left alone.*the title/);
 });
 
+test("an undo that GitHub refuses for good ends the request, and says what to do by hand", async () => {
+  const { repo, issue, edit, card } = await withIssue();
+  await edit(repo.agentBot, { title: "Agent's" });
+  await world.faults({ rules: [{ method: "PATCH", path: "issues/\\d+$", status: 403, message: "Forbidden" }] });
+  await repo.maintainer.comment(issue, "/kotharo deny");
+  expect((await card()).text).toContain("cannot undo the title, so do that by hand");
+});
+
 test("an issue that a person closed again after the agent stays closed", async () => {
   const { repo, issue, edit, read } = await withIssue();
   await edit(repo.agentBot, { state: "closed" });

@@ -26,7 +26,10 @@ export async function findDependencies(job: ThreadJob, { from, head, files }: Ch
     const all = [...(declared.get(path) ?? []), ...reviewed.filter(({ file }) => file === path)];
     return { path, packages: all.filter(isFirstOfItsName(new Set())) };
   });
-  const named = perFile.flatMap(({ packages }) => packages).filter(isFirstOfItsName(new Set()));
+  // What a manifest asks for goes before all that a lockfile brings with it.
+  const named = [...declared.values(), ...perFile.map(({ packages }) => packages)]
+    .flat()
+    .filter(isFirstOfItsName(new Set()));
   const parts = [
     ...named.map(packageText),
     ...perFile.filter(({ packages }) => packages.length === 0).map(({ path }) => code(path)),
