@@ -47,6 +47,16 @@ test("an exempt actor that GitHub refuses is left out, and not tried again in th
   expect(await rowOf(repo)).toMatchObject({ enforcement: "enforced" });
 });
 
+test("an app that is exempt by its id commits no breach", async () => {
+  const repo = await world.repo();
+  const bot = await repo.bot("stacker");
+  const { id } = await repo.admin.ok("GET", "/apps/stacker");
+  await world.restart({ ...env, KOTHARO_EXEMPT: String(id) });
+  await bot.push("topic", { "a.txt": "a" });
+  expect((await bot.push("topic", null)).ok).toBe(true);
+  expect((await repo.ledger()).filter(({ action }) => action === "delete-ref")).toMatchObject([{ event: "exempt" }]);
+});
+
 test("observing a repo removes its protections, and enforcing it again holds what is open", async () => {
   const [watched, other] = [await world.repo({ name: "watched-a" }), await world.repo({ name: "watched-b" })];
   await world.restart({ ...env, KOTHARO_OBSERVE: "watched-*,!watched-b" });

@@ -1,5 +1,8 @@
+import type { Person } from "../../approval/person.ts";
 import { isTeamMember } from "../../github/access.ts";
 import type { Move } from "../../github/activity.ts";
+import type { Api } from "../../github/api.ts";
+import { findBypassActor } from "../../github/rulesets.ts";
 import type { PolicyContext } from "../../jobs/context.ts";
 import { matchesRef } from "../../policy/ruleset-patterns.ts";
 import { exemptNames } from "../protection/exempt.ts";
@@ -13,11 +16,19 @@ export async function exemptionOf(job: PolicyContext, { ref, by }: Move): Promis
   if (config.exemptRefs.some((glob) => matchesRef(glob, shortName(ref)))) return "`KOTHARO_EXEMPT_REFS`";
   if (refClass === "tag" || !by) return undefined;
 
-  for (const name of exemptNames(config, job.repo.owner)) {
-    const isExempt = name.includes("/")
-      ? !by.bot && (await isTeamMember(api, name, by.login))
-      : by.bot && by.login.toLowerCase() === `${name}[bot]`;
-    if (isExempt) return "`KOTHARO_EXEMPT`";
-  }
-  return undefined;
+  const names = exemptNames(config, job.repo.owner);
+  return (await (by.bot ? isNamedApp(api, names, by) : isInNamedTeam(api, names, by))) ? "`KOTHARO_EXEMPT`" : undefined;
+}
+
+async function isNamedApp(api: Api, names: string[], { login }: Person): Promise<boolean> {
+  const slug = login.toLowerCase().replace(/\[bot\]$/, "");
+  if (names.includes(slug)) return true;
+  // A bot's id is not its app's.
+  const app = names.some((name) => /^\d+$/.test(name)) ? await findBypassActor(api, slug) : undefined;
+  return app !== undefined && names.includes(String(app.actor_id));
+}
+
+async function isInNamedTeam(api: Api, names: string[], { login }: Person): Promise<boolean> {
+  for (const name of names) if (name.includes("/") && (await isTeamMember(api, name, login))) return true;
+  return false;
 }
