@@ -1,7 +1,7 @@
 import type { Repo } from "../store/repos.ts";
 import { at } from "./address.ts";
 import type { Api } from "./api.ts";
-import { describeError, needsUpgrade, orAbsent, statusOf } from "./errors.ts";
+import { describeError, isRefusal, needsUpgrade, orAbsent } from "./errors.ts";
 
 type Rest = Pick<Api, "rest">;
 type Named = Pick<Repo, "owner" | "name">;
@@ -28,8 +28,7 @@ interface EnvironmentReply {
 
 /** GitHub's refusal of a deployment protection rule because of the owner's plan. */
 export function planLacksRules(error: unknown): boolean {
-  const isRefusal = statusOf(error) === 403 || statusOf(error) === 422;
-  return needsUpgrade(error) || (isRefusal && /\bplan\b|enterprise/i.test(describeError(error)));
+  return needsUpgrade(error) || (isRefusal(error) && /\bplan\b|enterprise/i.test(describeError(error)));
 }
 
 /** Costs one call, and one more for each environment. */

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, expect, test } from "@jest/globals";
 import { useWorld } from "./harness/jest.ts";
+import type { TestRepo } from "./harness/repo.ts";
 import {
   ALL_RULESETS,
   addMergeQueue,
@@ -24,7 +25,20 @@ async function unheard<T>(steps: () => Promise<T>): Promise<T> {
 }
 
 // With this many, the few repos that each sweep reads in full cannot hide a fingerprint that misses a change.
-beforeAll(() => world.together(() => Promise.all(Array.from({ length: 25 }, () => world.repo()))));
+let many: TestRepo[];
+beforeAll(async () => {
+  const plans = Array.from({ length: 25 }, (_, index) => (index === 6 ? "free" : "enterprise"));
+  many = await world.together(() => Promise.all(plans.map((plan) => world.repo({ plan }))));
+});
+
+test("the seventh repo of many needs a better plan: the rest are protected, and it is shown as detect-only", async () => {
+  const bare = many.filter(({ state }) => state.rulesets.length !== ALL_RULESETS.length);
+  expect(bare.map(({ name }) => name)).toEqual(["repo-7"]);
+  expect(await rowOf(bare[0])).toMatchObject({
+    enforcement: "detect-only",
+    enforcement_reason: expect.stringContaining("Upgrade the plan"),
+  });
+});
 
 test("an approval made while the app is down is redelivered, once", async () => {
   const repo = await world.repo();
