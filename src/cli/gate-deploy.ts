@@ -44,7 +44,8 @@ export async function gateDeploy(typed: string, options: GateOptions): Promise<n
   const timeoutMs = timeoutOf(options.timeout);
   const [repo, sha, app] = [repoOf(options), shaOf(options), appOf(options)];
   const api = tokenApi();
-  const { id } = await createStep(api, repo, environment, sha).catch((error: unknown) => {
+  const starterId = Number(process.env.GITHUB_ACTOR_ID) || undefined;
+  const { id } = await createStep(api, repo, { environment, sha, starterId }).catch((error: unknown) => {
     const advice = [401, 403, 404].includes(statusOf(error) ?? 0)
       ? `Check that the token may write deployments in ${repo.owner}/${repo.name} (in a workflow: "permissions: deployments: write").`
       : statusOf(error) === 422

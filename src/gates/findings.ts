@@ -27,10 +27,17 @@ export interface Findings {
 
 /** For replacing one commit with another, which need not descend from it. */
 export async function readFindings(job: ThreadJob, base: string, head: string): Promise<Findings> {
-  const comparison = await compare(job.api, job.repo, base, head);
-  const files =
-    comparison?.behind === 0 ? await filesOf(job, comparison, head) : await diffTrees(job.api, job.repo, base, head);
-  return findingsOf(job, { from: base, head, files });
+  return findingsOf(job, { from: base, head, files: await filesBetween(job, base, head) });
+}
+
+/** What differs between two commits. Without a base, all of the head's files are new. */
+export async function filesBetween(
+  job: ThreadJob,
+  base: string | undefined,
+  head: string,
+): Promise<ChangedFile[] | undefined> {
+  const comparison = base === undefined ? undefined : await compare(job.api, job.repo, base, head);
+  return comparison?.behind === 0 ? filesOf(job, comparison, head) : diffTrees(job.api, job.repo, base, head);
 }
 
 /** What a head changes against the merge base. */
@@ -58,7 +65,7 @@ export async function findingsOf(job: ThreadJob, change: Change): Promise<Findin
   };
 }
 
-function findMigrations({ policy }: ThreadJob, { files }: Change): Found | undefined {
+export function findMigrations({ policy }: ThreadJob, { files }: Change): Found | undefined {
   const item = { id: "run-migration", action: "run-migration", kind: "plain" } as const;
   if (!files) return { item: { ...item, text: "Run any migrations that it holds" }, sections: [] };
   const lines = touching(files, policy.migrationPaths).map(

@@ -3,7 +3,7 @@ import type { PackageChange } from "../changes/dependencies.ts";
 import type { Repo } from "../store/repos.ts";
 import { at } from "./address.ts";
 import type { Api } from "./api.ts";
-import { orAbsent, statusOf } from "./errors.ts";
+import { describeError, statusOf } from "./errors.ts";
 
 /** GitHub lists this many files of a comparison at most, and does not say when there are more. */
 const MOST_FILES = 300;
@@ -19,13 +19,32 @@ export interface Comparison {
   files?: ChangedFile[];
 }
 
-/** Undefined when either side is unknown or the two share no history. */
+type Compared = Awaited<ReturnType<Api["rest"]["repos"]["compareCommitsWithBasehead"]>>["data"];
+
+/** GitHub's own comparison. Without `perPage` it holds up to 250 commits. An unknown commit counts as `unrelated`. */
+export async function readComparison(
+  api: Api,
+  repo: Repo,
+  base: string,
+  head: string,
+  perPage?: number,
+): Promise<Compared | "unrelated" | "too-large"> {
+  const parameters = { ...at(repo), basehead: `${base}...${head}`, per_page: perPage };
+  try {
+    return (await api.rest.repos.compareCommitsWithBasehead(parameters)).data;
+  } catch (error) {
+    if (statusOf(error) === 404) return "unrelated";
+    // GitHub gives up on a large diff every time, with a 422 or a 500.
+    if (statusOf(error) === 422 || /diff is taking too long/i.test(describeError(error))) return "too-large";
+    throw error;
+  }
+}
+
+/** Undefined when either side is unknown, the two share no history, or GitHub gives up on their diff. */
 export async function compare(api: Api, repo: Repo, base: string, head: string): Promise<Comparison | undefined> {
-  const reply = await orAbsent(
-    api.rest.repos.compareCommitsWithBasehead({ ...at(repo), basehead: `${base}...${head}`, per_page: 1 }),
-  );
-  if (!reply) return undefined;
-  const { base_commit, merge_base_commit, ahead_by, behind_by, files } = reply.data;
+  const compared = await readComparison(api, repo, base, head, 1);
+  if (typeof compared === "string") return undefined;
+  const { base_commit, merge_base_commit, ahead_by, behind_by, files } = compared;
   return {
     baseSha: base_commit.sha,
     mergeBase: merge_base_commit.sha,

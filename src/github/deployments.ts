@@ -30,6 +30,8 @@ export interface Deployment {
   /** It was made by `kotharo gate deploy`. */
   step: boolean;
   by: Person;
+  /** Who started the step's workflow, in the step's own word. Its token names only GitHub Actions. */
+  starterId?: number;
   createdAt: number;
   updatedAt: number;
 }
@@ -48,6 +50,7 @@ interface DeploymentPayload {
   sha: string;
   ref: string;
   task: string;
+  payload?: unknown;
   creator: Parameters<typeof personOf>[0];
   created_at: string;
   updated_at: string;
@@ -55,6 +58,7 @@ interface DeploymentPayload {
 
 /** From a REST reply or a webhook. */
 export function deploymentOf(payload: DeploymentPayload): Deployment {
+  const starterId = (payload.payload as { started_by?: unknown } | null | undefined)?.started_by;
   return {
     id: Number(payload.id),
     // Any writer can change `environment` by posting a status.
@@ -63,6 +67,7 @@ export function deploymentOf(payload: DeploymentPayload): Deployment {
     ref: payload.ref,
     step: payload.task === STEP_TASK,
     by: personOf(payload.creator),
+    starterId: typeof starterId === "number" ? starterId : undefined,
     createdAt: Date.parse(payload.created_at),
     updatedAt: Date.parse(payload.updated_at),
   };
@@ -111,13 +116,18 @@ export async function postStatus(
   });
 }
 
-export async function createStep({ rest }: Client, repo: Named, environment: string, sha: string): Promise<Deployment> {
+export async function createStep(
+  { rest }: Client,
+  repo: Named,
+  { environment, sha, starterId }: Pick<Deployment, "environment" | "sha" | "starterId">,
+): Promise<Deployment> {
   const reply = await rest.repos.createDeployment({
     ...at(repo),
     ref: sha,
     environment,
     task: STEP_TASK,
     description: "Asks Kotharo for a yes",
+    payload: { started_by: starterId },
     // By default GitHub merges the default branch into the ref, and refuses while any check is still running.
     auto_merge: false,
     required_contexts: [],

@@ -1,8 +1,8 @@
 import type { Repo } from "../store/repos.ts";
 import { at } from "./address.ts";
 import type { Api } from "./api.ts";
+import { readComparison } from "./compare.ts";
 import { type Connection, nodesOf } from "./connection.ts";
-import { orAbsent } from "./errors.ts";
 
 export interface CommitLine {
   sha: string;
@@ -13,10 +13,12 @@ export interface CommitLine {
 
 export interface CommitRange {
   total: number;
-  /** At most 100, newest first. */
+  /** At most 250, newest first. */
   commits: CommitLine[];
   /** The two sides share no history. */
   unrelated: boolean;
+  /** GitHub gave up on comparing them, so this is the head's whole history. */
+  tooLarge?: boolean;
 }
 
 interface CommitPayload {
@@ -27,10 +29,10 @@ interface CommitPayload {
 
 /** The commits that `head` has and `base` lacks. */
 export async function commitsOnlyIn(api: Api, repo: Repo, head: string, base: string): Promise<CommitRange> {
-  const basehead = `${base}...${head}`;
-  const shared = await orAbsent(api.rest.repos.compareCommitsWithBasehead({ ...at(repo), basehead, per_page: 100 }));
-  if (shared)
-    return { total: shared.data.ahead_by, commits: shared.data.commits.map(lineOf).reverse(), unrelated: false };
+  const compared = await readComparison(api, repo, base, head);
+  if (typeof compared !== "string") {
+    return { total: compared.ahead_by, commits: compared.commits.map(lineOf).reverse(), unrelated: false };
+  }
 
   const { data } = await api.rest.repos.listCommits({ ...at(repo), sha: head, per_page: 100 });
   const { node } = await api.graphql<{ node: { object: { history: { totalCount: number } } } }>(
@@ -39,10 +41,11 @@ export async function commitsOnlyIn(api: Api, repo: Repo, head: string, base: st
     } } }`,
     { repo: repo.nodeId, sha: head },
   );
-  return { total: node.object.history.totalCount, commits: data.map(lineOf), unrelated: true };
+  const tooLarge = compared === "too-large";
+  return { total: node.object.history.totalCount, commits: data.map(lineOf), unrelated: !tooLarge, tooLarge };
 }
 
-function lineOf({ sha, commit, author }: CommitPayload): CommitLine {
+export function lineOf({ sha, commit, author }: CommitPayload): CommitLine {
   const subject = commit.message.slice(0, 200).split("\n")[0] ?? "";
   return { sha, subject, author: author?.login ?? commit.author?.name?.slice(0, 100) ?? "unknown" };
 }

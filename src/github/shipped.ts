@@ -1,23 +1,19 @@
 import type { Repo } from "../store/repos.ts";
 import { at } from "./address.ts";
 import type { Api } from "./api.ts";
+import { readComparison } from "./compare.ts";
 import { type Connection, isCutOff, nodesOf } from "./connection.ts";
-import { orAbsent } from "./errors.ts";
 import type { Pull } from "./pull.ts";
+import { type CommitLine, lineOf } from "./ref-history.ts";
 
 const COMMITS_PER_QUERY = 100;
 const PULLS_PER_QUERY = 50;
 
-export interface ShippedCommit {
-  sha: string;
-  subject: string;
-}
-
 /** What a head has that a base lacks. */
 export interface Shipped {
   /** Newest first. */
-  commits: ShippedCommit[];
-  /** Missing when there is no base to count from. */
+  commits: CommitLine[];
+  /** Missing when there is no base, or GitHub cannot compare with it. */
   ahead?: number;
   /** How many of the base's commits the head lacks. */
   behind: number;
@@ -35,27 +31,20 @@ export interface CommitPull {
 
 export type PullLabels = Pick<Pull, "number" | "labels" | "tickets" | "labelsCutOff">;
 
-/** Without a base, or with one that shares no history with the head, it gives the head's latest commits. */
+/** Without a base that GitHub can compare with, it gives the head's latest commits. */
 export async function readShipped(api: Api, repo: Repo, base: string | undefined, head: string): Promise<Shipped> {
-  const { repos } = api.rest;
-  // Without paging, GitHub gives up to 250 commits.
-  const compared =
-    base && (await orAbsent(repos.compareCommitsWithBasehead({ ...at(repo), basehead: `${base}...${head}` })));
-  if (compared) {
-    const { commits, ahead_by, behind_by } = compared.data;
+  const compared = base && (await readComparison(api, repo, base, head));
+  if (typeof compared === "object") {
+    const { commits, ahead_by, behind_by } = compared;
     return {
-      commits: commits.map(commitOf).reverse(),
+      commits: commits.map(lineOf).reverse(),
       ahead: ahead_by,
       behind: behind_by,
       cutOff: commits.length < ahead_by,
     };
   }
-  const { data } = await repos.listCommits({ ...at(repo), sha: head, per_page: COMMITS_PER_QUERY });
-  return { commits: data.map(commitOf), behind: 0, cutOff: data.length === COMMITS_PER_QUERY };
-}
-
-function commitOf({ sha, commit }: { sha: string; commit: { message: string } }): ShippedCommit {
-  return { sha, subject: commit.message.slice(0, 200).split("\n", 1)[0] ?? "" };
+  const { data } = await api.rest.repos.listCommits({ ...at(repo), sha: head, per_page: COMMITS_PER_QUERY });
+  return { commits: data.map(lineOf), behind: 0, cutOff: data.length === COMMITS_PER_QUERY };
 }
 
 interface PullNode {

@@ -10,9 +10,17 @@ export interface ExactChange extends ChangedFile {
   after?: string;
 }
 
-/** Every difference between two commits, sorted by path. Undefined when GitHub cannot list a tree in full. */
-export async function diffTrees(api: Api, repo: Repo, from: string, to: string): Promise<ExactChange[] | undefined> {
-  const [old, now] = await Promise.all([readTree(api, repo, from), readTree(api, repo, to)]);
+/** Every difference between two commits, or from nothing, sorted by path. Undefined when GitHub cannot list a tree in full. */
+export async function diffTrees(
+  api: Api,
+  repo: Repo,
+  from: string | undefined,
+  to: string,
+): Promise<ExactChange[] | undefined> {
+  const [old, now] = await Promise.all([
+    from === undefined ? new Map<string, string>() : readTree(api, repo, from),
+    readTree(api, repo, to),
+  ]);
   if (!old || !now) return undefined;
   return [...new Set([...old.keys(), ...now.keys()])]
     .filter((path) => old.get(path) !== now.get(path))

@@ -55,15 +55,6 @@ export function deployItemText(
   return `Deploy ${code(short(sha))} to ${code(environment)}, once. ${why}`;
 }
 
-export function assumedMigration({ base, ahead }: Range): string {
-  const why = !base
-    ? "there is no earlier success here to compare with"
-    : ahead === undefined
-      ? "it shares no history with the last success"
-      : "it takes back commits of the last success";
-  return `Run any migrations that it brings. They cannot be listed, because ${why}`;
-}
-
 interface Shown extends Held {
   range: Range;
   repoUrl: string;
@@ -92,7 +83,7 @@ export function describeDeployment({ deployment, runId, range, repoUrl, retrying
 function rangeSections({ base, ahead, commits, pulls, cutOff }: Range, sha: string, repoUrl: string): Section[] {
   const summary =
     !base || ahead === undefined
-      ? "There is no earlier success to compare with, so all of it counts as new."
+      ? `${base ? `GitHub cannot compare it with ${code(short(base))}, the last success` : "There is no earlier success to compare with"}, so all of it counts as new.`
       : base === sha
         ? "Nothing: this is the commit of the last success."
         : `[${count(ahead, "commit")}](${repoUrl}/compare/${base}...${sha}) since ${code(short(base))}, the last success.`;

@@ -46,14 +46,27 @@ describe("what is new", () => {
     expect(await (await deploy(world, repo, "dev")).state()).toBe("approved");
   });
 
-  test("a first deploy and a rollback are assumed to run migrations", async () => {
+  test("a first deploy and a rollback list migrations only where the files differ", async () => {
     const repo = await makeRepo();
-    const old = await repo.tip("main");
+    const old = repo.tip("main");
+    const migrated = await repo.land(MIGRATION);
     await repo.land({ "a.txt": "a" });
     const issue = await deployWithYes(world, repo, "production");
-    expect((await lastCard(repo, issue)).text).toMatch(/run-migration.*no earlier success/);
+    expect((await lastCard(repo, issue)).text).toMatch(/run-migration.*001_add_users.rb/);
+    await deploy(world, repo, "production", { ref: migrated });
+    expect((await lastCard(repo, issue)).text).toContain("This is a rollback");
+    expect((await lastCard(repo, issue)).text).not.toContain("run-migration");
     await deploy(world, repo, "production", { ref: old });
-    expect((await lastCard(repo, issue)).text).toMatch(/run-migration.*takes back.*This is a rollback/s);
+    expect((await lastCard(repo, issue)).text).toMatch(/run-migration.*001_add_users.rb` \(removed\)/);
+  });
+
+  test("a deploy whose diff GitHub gives up on is still asked about, with its migration", async () => {
+    const repo = await makeRepo();
+    const issue = await deployWithYes(world, repo, "production");
+    await repo.land(MIGRATION);
+    await world.faults({ rules: [{ path: "/compare/", status: 422 }] });
+    await deployWithYes(world, repo, "production");
+    expect((await lastCard(repo, issue)).text).toMatch(/001_add_users.rb.*GitHub cannot compare it/s);
   });
 
   test("neither a failed deploy nor a success that a writer made up or moved hides a migration", async () => {

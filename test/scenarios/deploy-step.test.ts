@@ -12,8 +12,8 @@ async function gate(repo, args, env = {}) {
 }
 
 /** Starts the step, and waits until its deployment is there. */
-async function startGate(repo, args) {
-  const ended = gate(repo, args);
+async function startGate(repo, args, env = {}) {
+  const ended = gate(repo, args, env);
   const steps = () => repo.admin.ok("GET", "deployments?task=kotharo:gate");
   await until(async () => (await steps()).length > 0);
   const [deployment] = await steps();
@@ -42,6 +42,16 @@ test("a denial exits 2, and the job that stopped at the step is no breach", asyn
   expect(await ended).toMatchObject({ code: 2, stdout: expect.stringContaining("Denied by admin") });
   await repo.writer.ok("POST", `actions/runs/${job.run_id}/cancel`);
   expect(await entries(repo, "breach")).toEqual([]);
+});
+
+test("under self = false, whoever started the workflow cannot release a step that has the workflow's token", async () => {
+  const repo = await makeRepo({ ".claude/kotharo.toml": "[[github.approval]]\nself = false\n" });
+  const env = { GH_TOKEN: repo.agentBot.token, GITHUB_ACTOR_ID: String(repo.writer.id) };
+  const { ended } = await startGate(repo, ["production"], env);
+  const issue = await standingIssue(repo, "production");
+  const yes = `/kotharo approve ${(await lastCard(repo, issue)).id}`;
+  for (const actor of [repo.writer, repo.writer2]) await actor.comment(issue, yes);
+  expect(await ended).toMatchObject({ code: 0, stdout: expect.stringContaining("Approved by writer2.") });
 });
 
 test("a yes posted by an admin or by another app does not pass", async () => {

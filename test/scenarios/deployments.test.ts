@@ -165,6 +165,18 @@ describe("a yes is for one deployment", () => {
     expect(await cardsOf(repo, issue)).toHaveLength(2);
     expect(await entries(repo, "breach")).toEqual([]);
   });
+
+  test("jobs that shared a yes are not asked about again while another rule holds them", async () => {
+    const repo = await makeRepo();
+    await repo.bot("monitor");
+    const { id } = await repo.admin.ok("GET", "/apps/monitor");
+    await repo.admin.ok("POST", "environments/production/deployment_protection_rules", { integration_id: id });
+    const job = await deploy(world, repo, "production", { parallel: 2 });
+    const issue = await standingIssue(repo, "production");
+    await repo.admin.comment(issue, `/kotharo approve ${(await lastCard(repo, issue)).id}`);
+    expect(await job.state()).toBe("waiting");
+    expect(await cardsOf(repo, issue)).toMatchObject([{ heading: expect.stringContaining("Released") }]);
+  });
 });
 
 describe("faults", () => {

@@ -40,6 +40,8 @@ export interface Sighting extends Held {
   swept?: boolean;
   /** Its run or its step has been told where people answer. */
   told?: boolean;
+  /** The request of another job of its run, which had no answer yet when this one began to wait. */
+  sharedWith?: string;
 }
 
 export interface Watch {

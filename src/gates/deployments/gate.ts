@@ -6,10 +6,10 @@ import { environmentClass } from "../../policy/match.ts";
 import { fullName } from "../../store/repos.ts";
 import { type Request, requestByKey } from "../../store/requests.ts";
 import { approvers } from "../../views/card.ts";
-import { assumedMigration, deployItemText, describeDeployment, ENDINGS } from "../../views/deployment.ts";
+import { deployItemText, describeDeployment, ENDINGS } from "../../views/deployment.ts";
 import { list } from "../../views/text.ts";
 import type { Ending } from "../../views/view.ts";
-import { readFindings } from "../findings.ts";
+import { filesBetween, findMigrations } from "../findings.ts";
 import type { Gate } from "../gate.ts";
 import { threadUrl } from "./ask.ts";
 import type { DeployFacts, Range } from "./facts.ts";
@@ -94,6 +94,7 @@ async function involvedIn(job: ThreadJob, { deployment, pull }: DeployFacts): Pr
   const author = pull && job.thread.pull?.author;
   return [
     { id: deployment.by.id, as: "requester" },
+    ...(deployment.starterId ? [{ id: deployment.starterId, as: "requester" } as const] : []),
     ...(author ? [{ id: author.id, as: "author" } as const] : []),
     ...(merge?.view?.involved ?? []),
   ];
@@ -105,12 +106,6 @@ async function readMigration(job: ThreadJob, known: DeployFacts, range: Range): 
   if (range === known.range && known.migration?.policy === policy) return known.migration;
   if (environmentClass(job.policy, environment).value === "dev" || range.base === sha) return { policy };
 
-  if (!range.base || range.ahead === undefined || range.behind > 0) {
-    return {
-      policy,
-      item: { id: "run-migration", action: "run-migration", kind: "plain", text: assumedMigration(range) },
-    };
-  }
-  const { items } = await readFindings(job, range.base, sha);
-  return { policy, item: items.find(({ action }) => action === "run-migration") };
+  const files = await filesBetween(job, range.base, sha);
+  return { policy, item: findMigrations(job, { head: sha, files })?.item };
 }

@@ -33,14 +33,20 @@ export async function inspect(job: PolicyContext, sighting: Sighting): Promise<S
   const shared = !own && runId && requests.find(({ state, facts }) => isOpen(state) && facts.runId === runId);
   if (shared) {
     await dirty(job.store, [ofRepo("thread", job.repo, shared.thread)]);
-    return sighting;
+    return shared.state === "waiting" ? { ...sighting, sharedWith: shared.id } : sighting;
   }
+  // It has had its answer. GitHub is slow to show that, or the environment's other rules still hold it.
+  if (requests.some((request) => request.id === sighting.sharedWith && wasAnswered(request))) return rest(sighting);
   const request = own ?? (await askOrPass(job, sighting));
   if (!request) return undefined;
   if (!sighting.told && isOpen(request.state)) {
     await tell(job, sighting, "asked", `Waiting for a yes to request ${request.id}.`, threadUrl(job, request.thread));
   }
   return { ...rest(sighting), told: true };
+}
+
+function wasAnswered({ state, view }: Request<DeployFacts>): boolean {
+  return state === "done" || view?.verdict.state === "denied";
 }
 
 function rest(sighting: Sighting): Sighting {

@@ -14,13 +14,14 @@ import { wasLetThrough } from "./let-through.ts";
 /** What is new since the environment's last success. `known` is given back while that is still the same. */
 export async function readRange(job: RepoContext, deployment: Deployment, known?: Range): Promise<Range> {
   const base = await lastSuccess(job, deployment);
-  if (known && known.base === base) return known;
-  const shipped = await readShipped(job.api, job.repo, base, deployment.sha);
-  const { pulls, cutOff } = await pullsOfCommits(
-    job.api,
-    job.repo,
-    shipped.commits.map(({ sha }) => sha),
-  );
+  return known && known.base === base ? known : rangeBetween(job, base, deployment.sha);
+}
+
+/** The commits that `head` has and `base` lacks, and their pull requests. */
+export async function rangeBetween({ api, repo }: RepoContext, base: string | undefined, head: string): Promise<Range> {
+  const shipped = await readShipped(api, repo, base, head);
+  const shas = shipped.commits.map(({ sha }) => sha);
+  const { pulls, cutOff } = await pullsOfCommits(api, repo, shas);
   return { ...shipped, base, pulls, cutOff: shipped.cutOff || cutOff };
 }
 
