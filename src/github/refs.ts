@@ -2,7 +2,7 @@ import type { Repo } from "../store/repos.ts";
 import { at } from "./address.ts";
 import type { Api } from "./api.ts";
 import { type Connection, nodesOf } from "./connection.ts";
-import { statusOf } from "./errors.ts";
+import { isRefusal, statusOf } from "./errors.ts";
 
 /** As `from`, the ref must not exist. As `to`, it is deleted. */
 export const NO_SHA = "0".repeat(40);
@@ -36,22 +36,33 @@ export async function swapRefs(api: Api, repo: Repo, swaps: RefSwap[]): Promise<
 /** Whether GitHub turned a swap down, as for another ruleset, so that trying again will not help. */
 export function isSwapRefused(error: unknown): boolean {
   const { errors } = error as { errors?: { type?: string; message: string }[] };
-  return (
-    errors?.some(({ type, message }) => type !== "RATE_LIMITED" && !/something went wrong/i.test(message)) ?? false
-  );
+  if (!errors || statusOf(error)) return isRefusal(error);
+  return errors.some(({ type, message }) => type !== "RATE_LIMITED" && !/something went wrong/i.test(message));
 }
 
-/** Points a ref of the app's own at an object, whatever it held. Gives false if GitHub no longer has the object. */
-export async function putRef(api: Api, repo: Repo, ref: string, sha: string): Promise<boolean> {
+/** Clears away a branch that is at `tip`. False where GitHub will not have that, as under someone else's ruleset. */
+export async function clearBranch(api: Api, repo: Repo, ref: string, tip: string): Promise<boolean> {
   try {
-    await api.rest.git.createRef({ ...at(repo), ref, sha });
+    await swapRefs(api, repo, [{ ref, from: tip, to: NO_SHA }]);
     return true;
   } catch (error) {
-    // A 422 stands both for a ref that exists and for an object that does not.
+    if (isSwapRefused(error) && (await readRef(api, repo, ref)) === tip) return false;
+    throw error;
+  }
+}
+
+/** Points a ref of the app's own at an object, whatever it held. */
+export async function putRef(api: Api, repo: Repo, ref: string, sha: string): Promise<void> {
+  try {
+    await api.rest.git.createRef({ ...at(repo), ref, sha });
+  } catch (error) {
+    // A 422 stands for a ref that exists, and also for an object that does not or a name that clashes.
     if (statusOf(error) !== 422) throw error;
-    if (!(await readObject(api, repo, sha))) return false;
-    await api.rest.git.updateRef({ ...at(repo), ref: ref.slice("refs/".length), sha, force: true });
-    return true;
+    await api.rest.git
+      .updateRef({ ...at(repo), ref: ref.slice("refs/".length), sha, force: true })
+      .catch((again: unknown) => {
+        throw statusOf(again) === 422 ? error : again;
+      });
   }
 }
 

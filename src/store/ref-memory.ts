@@ -32,6 +32,8 @@ export interface Survey {
   version: string;
   at: number;
   defaultBranch: string;
+  /** The long-lived patterns. A new default branch brings its own settings, which must not vouch for it. */
+  longLived: string[];
 }
 
 /** Values of one kind that a repo has many of. */

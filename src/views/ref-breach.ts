@@ -20,9 +20,11 @@ export function moveText({ ref, from, to, by }: Move, action: Action): string {
   return `${who} ${verb} ${refText(ref)} from ${code(from)} to ${target}${why}.`;
 }
 
-/** `backupId` is missing where the old tip could not be saved. */
-export function restoreAdvice({ from }: Move, backupId: string | undefined): string {
-  if (!backupId) return "GitHub no longer has the old tip, so it could not be saved. A clone may still have it.";
-  const aim = from === NO_SHA ? "To remove the branch" : `The old tip is saved for ${BACKUP_DAYS} days. To put it back`;
+/** `unsaved` is GitHub's reason for not keeping the old tip. */
+export function restoreAdvice({ from }: Move, backupId: string, unsaved: string | undefined): string {
+  const kept = unsaved
+    ? `⚠️ The old tip could not be saved, so GitHub may drop it at any time: ${code(unsaved)}.`
+    : `The old tip is saved for ${BACKUP_DAYS} days.`;
+  const aim = from === NO_SHA ? "To remove the branch" : `${kept} To put it back`;
   return `${aim}, comment ${code(`/kotharo restore ${backupId}`)}. That makes a request, which needs a yes.`;
 }

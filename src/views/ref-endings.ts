@@ -31,6 +31,14 @@ export const endings = {
     return closed("Refused by GitHub", `Nothing was written: ${code(why)}. ${remedy} ${askAgain(facts)}`);
   },
 
+  unsaved(why: string): Ending {
+    const remedy = "Put that right and ask again, or ask in a comment with `--no-backup`.";
+    return closed(
+      "Refused by GitHub",
+      `The old tip could not be saved, so nothing was written: ${code(why)}. ${remedy}`,
+    );
+  },
+
   withdrawn(staging: string): Ending {
     return closed("Withdrawn", `${code(shortName(staging))} was deleted, so nothing was written.`);
   },

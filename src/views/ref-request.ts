@@ -22,6 +22,8 @@ export function describeRequest(facts: RefFacts, loss: Loss, createdAt: number):
   const notes = [
     `${requester ? `Asked by ${nameOf(requester)}; expires` : "Expires"} on ${expiry}. ${undo}`,
     loss.lost.unrelated && swap.to !== NO_SHA && "⚠️ **The new commit shares no history with the old one.**",
+    (loss.lost.tooLarge || loss.gained?.tooLarge) &&
+      "The change is too large for GitHub to compare, so the commits below may include some that stay.",
     loss.dropsAnnotation && "The tag is annotated now. It would become a plain tag, without its message or signature.",
     loss.inUse && "⚠️ GitHub closes the open pull requests that come from this branch or go into it.",
     isTag(swap.ref) && swap.to !== NO_SHA && "A tag that is made or moved can start a release workflow.",
@@ -83,10 +85,10 @@ function titleOf({ kind, swap }: RefFacts): string {
 }
 
 /** "3 commits by `a` and `b`". */
-function whose({ total, commits }: CommitRange): string {
+function whose({ total, commits, tooLarge }: CommitRange): string {
   const authors = [...new Set(commits.map(({ author }) => code(author, 40)))];
   const maybeMore = commits.length < total ? "at least " : "";
-  return `${count(total, "commit")} by ${maybeMore}${list(authors, 5)}`;
+  return `${tooLarge ? "up to " : ""}${count(total, "commit")} by ${maybeMore}${list(authors, 5)}`;
 }
 
 function commitSection(

@@ -51,6 +51,7 @@ test.each([
   [200, { errors: [{ type: "UNPROCESSABLE", message: "Repository rule violations found" }] }, true],
   [200, { errors: [{ message: "Something went wrong while executing your query." }] }, false],
   [200, { errors: [{ type: "RATE_LIMITED", message: "API rate limit exceeded" }] }, false],
+  [403, { message: "Resource not accessible by integration" }, true],
   [502, {}, false],
 ])("a swap answered with %i %j is refused for good: %s", async (status, body, refused) => {
   nock(HOST).post("/graphql").reply(status, body);

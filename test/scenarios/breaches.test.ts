@@ -1,3 +1,4 @@
+import { deleteIssue } from "./harness/deploys.ts";
 import { useWorld } from "./harness/jest.ts";
 import { annotatedTag, ask, breachIssue, breachReports, events, restoreCommand, rewrite } from "./ref-stories.ts";
 
@@ -163,13 +164,33 @@ test("renaming the default branch is no breach", async () => {
   expect(await events(repo, "breach")).toEqual([]);
 });
 
+test("making a branch the default is a breach only at a commit that was on no long-lived one", async () => {
+  const repo = await freeRepo();
+  const switchTo = (default_branch) => repo.admin.ok("PATCH", `/repos/${repo.fullName}`, { default_branch });
+  await repo.writer.push("trunk", repo.tip("main"));
+  await switchTo("trunk");
+  expect(await breachReports(repo)).toEqual([]);
+
+  await repo.agentBot.push("topic", { ".claude/kotharo.toml": '[github]\nlong_lived = ["topic"]\n' });
+  await switchTo("topic");
+  expect(await breachReports(repo)).toEqual([expect.stringContaining("switched from `trunk` to `topic`")]);
+});
+
+test("a breach is reported and can be undone though GitHub refuses its backup", async () => {
+  const repo = await freeRepo();
+  const { old } = await rewrite(repo);
+  await repo.writer.push("refs/kotharo/backup", repo.tip("main"));
+  await repo.writer.push("topic", null);
+  const reports = await breachReports(repo);
+  expect(reports).toEqual([expect.stringContaining("could not be saved")]);
+  await (await ask(repo, restoreCommand(reports[0]))).approve(repo.writer);
+  expect(repo.tip("topic")).toBe(old);
+});
+
 test("a standing issue that was deleted is replaced at the next breach", async () => {
   const repo = await freeRepo();
   await repo.writer.push("main", { "direct.txt": "once" });
-  const { node_id } = await breachIssue(repo);
-  await repo.admin.graphql("mutation($id: ID!) { deleteIssue(input: { issueId: $id }) { clientMutationId } }", {
-    id: node_id,
-  });
+  await deleteIssue(repo.admin, await breachIssue(repo));
   await repo.writer2.push("main", { "direct.txt": "twice" });
   expect(await breachReports(repo)).toEqual([expect.stringContaining("**writer2**")]);
 });

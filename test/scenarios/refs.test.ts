@@ -1,5 +1,15 @@
 import { useWorld } from "./harness/jest.ts";
-import { annotatedTag, ask, cards, events, lastComment, restoreCommand, rewrite, SETTINGS } from "./ref-stories.ts";
+import {
+  annotatedTag,
+  ask,
+  cards,
+  events,
+  lastComment,
+  requestIn,
+  restoreCommand,
+  rewrite,
+  SETTINGS,
+} from "./ref-stories.ts";
 
 const world = useWorld();
 
@@ -209,16 +219,57 @@ test("asking again in another thread does not get round a denial", async () => {
   expect(await repo.tip("topic")).toBe(old);
 });
 
+function forbidDeletions(repo) {
+  return repo.admin.ok("POST", "rulesets", {
+    name: "keep every branch",
+    target: "branch",
+    enforcement: "active",
+    conditions: { ref_name: { include: ["~ALL"], exclude: [] } },
+    rules: [{ type: "deletion" }],
+  });
+}
+
+test("a staging branch and a merged branch that another ruleset keeps are left, and nothing is retried", async () => {
+  const repo = await world.repo();
+  await repo.admin.ok("PATCH", `/repos/${repo.fullName}`, { delete_branch_on_merge: true });
+  await forbidDeletions(repo);
+  const { next } = await rewrite(repo);
+  await repo.writer.push("kotharo/force/topic", next);
+  await (await requestIn(repo, (await repo.issues())[0])).approve(repo.writer);
+  expect([repo.tip("topic"), repo.tip("kotharo/force/topic")]).toEqual([next, next]);
+  expect(await repo.issues()).toMatchObject([{ state: "closed" }]);
+
+  await repo.land({ "merged.txt": "work" });
+  expect(Object.keys(repo.refs("refs/heads/change-"))).toHaveLength(1);
+  expect((await events(repo, "done")).map(({ action }) => action)).toEqual(["force-push", "merge"]);
+});
+
+test("a change whose backup GitHub refuses is not made, and the card says why", async () => {
+  const repo = await world.repo();
+  const { old } = await rewrite(repo);
+  await repo.writer.push("refs/kotharo/backup", old);
+  const request = await ask(repo, "delete branch topic");
+  await request.approve(repo.writer);
+  expect(await request.card()).toMatch(/could not be saved.*cannot lock ref.*--no-backup/);
+  expect(repo.tip("topic")).toBe(old);
+});
+
+test("a force-push whose diff GitHub gives up on can still be approved", async () => {
+  const repo = await world.repo();
+  const { next } = await rewrite(repo);
+  const message = "Server Error: Sorry, this diff is taking too long to generate.";
+  await world.faults({ rules: [{ path: "/compare/", status: 500, message }] });
+  const request = await ask(repo, `force-push main ${next}`);
+  expect(await request.card()).toMatch(/Drop \*\*up to 1 commit.*too large for GitHub to compare/s);
+  expect(await request.card()).not.toContain("shares no history");
+  await request.approve(repo.admin);
+  expect(repo.tip("main")).toBe(next);
+});
+
 test("where another ruleset stops the app too, the card says so", async () => {
   const repo = await world.repo();
   const { old } = await rewrite(repo);
-  await repo.admin.ok("POST", "rulesets", {
-    name: "keep topic",
-    target: "branch",
-    enforcement: "active",
-    conditions: { ref_name: { include: ["refs/heads/topic"], exclude: [] } },
-    rules: [{ type: "deletion" }],
-  });
+  await forbidDeletions(repo);
   const request = await ask(repo, "delete branch topic");
   await request.approve(repo.writer);
   expect(await request.card()).toContain("Refused by GitHub");
@@ -234,6 +285,26 @@ test("a force-push to main does not get round a pull request's risk gate", async
   expect(await repo.tip("main")).not.toBe(pr.head);
   await repo.admin.comment(request.thread, `/kotharo approve ${request.id} risk:billing`);
   expect(await repo.tip("main")).toBe(pr.head);
+});
+
+test("a force-push to main does not get round a pull request's denial, its stops or self = false", async () => {
+  const settings = '[autonomy]\nlevel = "guided"\n[[github.approval]]\nfor = ["merge"]\nself = false\n';
+  const repo = await world.repo({ files: { [SETTINGS]: settings } });
+  const main = repo.tip("main");
+  const pr = await repo.maintainer.openPull({ branch: "fix/typo" });
+  await repo.writer2.comment(pr, "/kotharo deny not this way");
+  const request = await ask(repo, `force-push main ${pr.head}`, repo.agentBot);
+  const approveAll = (actor) => actor.comment(request.thread, `/kotharo approve ${request.id} all`);
+  await approveAll(repo.admin);
+  expect(await request.card()).toContain(`#${pr.number}, whose merge was denied`);
+
+  await repo.writer2.comment(pr, "/kotharo revoke");
+  await approveAll(repo.maintainer);
+  await request.approve(repo.admin);
+  expect(await request.card()).toMatch(/✅ `plan`.*⬜ `ship`/s);
+  expect(repo.tip("main")).toBe(main);
+  await approveAll(repo.admin);
+  expect(repo.tip("main")).toBe(pr.head);
 });
 
 test("under self = false, whoever had the app push to a pull request cannot approve its merge", async () => {

@@ -36,8 +36,8 @@ export async function judgeMove(job: PolicyContext, move: Move, key: string): Pr
     });
     return;
   }
-  const saved = !isObserved(job) && (await saveBackup(job, id, ref, from));
-  await reportBreach(job, { key: id, action, by, sha, text, advice: restoreAdvice(move, saved ? id : undefined) });
+  const unsaved = isObserved(job) ? undefined : await saveBackup(job, id, ref, from);
+  await reportBreach(job, { key: id, action, by, sha, text, advice: restoreAdvice(move, id, unsaved) });
 }
 
 /** The action that a move amounts to, unless it needed no yes or had one. */

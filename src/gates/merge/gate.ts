@@ -1,5 +1,5 @@
 import { isBranchInUse } from "../../github/pulls.ts";
-import { NO_SHA, readRef, swapRefs } from "../../github/refs.ts";
+import { clearBranch, readRef } from "../../github/refs.ts";
 import { note } from "../../jobs/context.ts";
 import { dirty, ofRepo } from "../../jobs/subjects.ts";
 import type { ThreadJob } from "../../jobs/thread/job.ts";
@@ -49,7 +49,7 @@ async function deleteMergedBranch(job: ThreadJob, { id, state, facts }: Request<
   if (patternsOf(job.policy, repo.defaultBranch, pull.branch).length > 0) return;
   if ((await readRef(api, repo, ref)) !== pull.head || (await isBranchInUse(api, repo, pull.branch))) return;
 
-  await swapRefs(api, repo, [{ ref, from: pull.head, to: NO_SHA }]);
+  if (!(await clearBranch(api, repo, ref, pull.head))) return;
   const detail = `Deleted the merged branch ${code(pull.branch)} at ${code(short(pull.head))}.`;
   await note(job, job.store.db, {
     event: "done",

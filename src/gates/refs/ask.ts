@@ -5,7 +5,7 @@ import { addRequest } from "../../store/requests.ts";
 import { refText } from "../../views/ref-request.ts";
 import { code, codeBlock, paragraphs, short } from "../../views/text.ts";
 import { isExpired, type RefFacts, requestsOn } from "./facts.ts";
-import { branchRef, classOf, isTag, shortName, tagRef } from "./names.ts";
+import { branchRef, classOf, isTag, STAGING_PREFIX, shortName, tagRef } from "./names.ts";
 import { isSameSwap } from "./own-swaps.ts";
 
 const NO_BACKUP = "--no-backup";
@@ -25,7 +25,7 @@ export function operands({ words }: Said): string[] {
 }
 
 export function refusal(why: string): Effect {
-  return { reply: `No request was made: ${why}` };
+  return { reply: `🚫 No request was made: ${why}` };
 }
 
 export function malformed({ usage }: Command): Effect {
@@ -43,9 +43,10 @@ export async function askToMove(job: ThreadJob, said: Said, { kind, ref, to }: W
   }
   const target = await readObject(job.api, job.repo, to.toLowerCase());
   if (!target?.commit) {
-    return refusal(
-      `GitHub has no commit ${code(to)} in this repo, or more than one. Push it to any new branch first, and give its full SHA.`,
-    );
+    const remedy = isTag(ref)
+      ? "Push it to a branch first, and give its full SHA."
+      : `Give its full SHA or, if it is not pushed yet, ask by pushing it to the branch ${code(STAGING_PREFIX + shortName(ref))}.`;
+    return refusal(`GitHub has no commit ${code(to)} in this repo, or more than one. ${remedy}`);
   }
   return askToChange(job, said, { kind, ref, to: isTag(ref) ? target.sha : target.commit });
 }
@@ -59,7 +60,7 @@ export async function askToChange(job: ThreadJob, said: Said, { kind, ref, to }:
     const namesake = isTag(ref) ? branchRef(name) : tagRef(name);
     const hint = (await readRef(job.api, job.repo, namesake))
       ? `There is a ${refText(namesake)}.`
-      : "Type its name in its own letter case, without quotes or `refs/`.";
+      : "Type its name in its own letter case, without quotes, `origin/` or `refs/`.";
     return refusal(`there is no ${refText(ref)}. ${hint}`);
   }
   if (["staging", "queue"].includes(classOf(job, ref))) return refusal(`Kotharo does not hold ${refText(ref)}.`);

@@ -1,3 +1,4 @@
+import { describeError, isRefusal } from "../../github/errors.ts";
 import { NO_SHA, putRef, removeRef } from "../../github/refs.ts";
 import { eachApart, type RepoContext } from "../../jobs/context.ts";
 import { type Backup, backupsOf } from "../../store/ref-memory.ts";
@@ -8,15 +9,18 @@ function backupRef(id: string): string {
   return `refs/kotharo/backup/${id}`;
 }
 
-/** Saves where a ref was, for `/kotharo restore <id>`. Gives false if GitHub no longer has that object. */
-export async function saveBackup(job: RepoContext, id: string, ref: string, sha: string): Promise<boolean> {
+/** Saves where a ref was, for `/kotharo restore <id>`. Gives GitHub's reason if it will not keep that object alive. */
+export async function saveBackup(job: RepoContext, id: string, ref: string, sha: string): Promise<string | undefined> {
   const { api, repo, store } = job;
-  const kept = backupsOf(repo.id).slot(id);
   // Stored first, so that no crash leaves a ref that never expires.
-  await kept.set(store.db, { ref, sha, at: api.now() });
-  if (sha === NO_SHA || (await putRef(api, repo, backupRef(id), sha))) return true;
-  await kept.clear(store.db);
-  return false;
+  await backupsOf(repo.id).slot(id).set(store.db, { ref, sha, at: api.now() });
+  try {
+    if (sha !== NO_SHA) await putRef(api, repo, backupRef(id), sha);
+    return undefined;
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    return describeError(error);
+  }
 }
 
 export async function findBackup({ api, repo, store }: RepoContext, id: string): Promise<Backup | undefined> {

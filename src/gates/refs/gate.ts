@@ -54,9 +54,8 @@ async function tipOf({ api, repo }: ThreadJob, { facts }: RefRequest): Promise<s
 
 async function swap(job: ThreadJob, request: RefRequest): Promise<Ending> {
   const { id, facts } = request;
-  if (facts.backup && !(await saveBackup(job, id, facts.swap.ref, facts.swap.from))) {
-    return endings.refused(facts, "the old tip could not be saved");
-  }
+  const unsaved = facts.backup && (await saveBackup(job, id, facts.swap.ref, facts.swap.from));
+  if (unsaved) return endings.unsaved(unsaved);
   await intendSwap(job, request);
   try {
     await swapRefs(job.api, job.repo, [facts.swap]);

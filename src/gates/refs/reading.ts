@@ -2,18 +2,18 @@ import { READING_TIME_MS } from "../../approval/target.ts";
 import { isBranchInUse } from "../../github/pulls.ts";
 import { type CommitRange, commitsOnlyIn } from "../../github/ref-history.ts";
 import { NO_SHA, readObject, readRef } from "../../github/refs.ts";
-import { pullsOfCommits, readShipped } from "../../github/shipped.ts";
 import type { ThreadJob } from "../../jobs/thread/job.ts";
 import { threadRequests } from "../../store/requests.ts";
 import { describeRequest, itemsOf } from "../../views/ref-request.ts";
 import { problemLine } from "../../views/settings.ts";
 import { bullets, code, paragraphs } from "../../views/text.ts";
-import type { Range } from "../deployments/facts.ts";
 import { findRisks, openRiskItems } from "../deployments/open-risks.ts";
+import { rangeBetween } from "../deployments/range.ts";
 import { readFindings } from "../findings.ts";
 import type { Reading } from "../gate.ts";
 import { askers, type Loss, type RefFacts, type RefRequest, requestsOn } from "./facts.ts";
 import { branchRef, classOf, isTag, shortName } from "./names.ts";
+import { readSkipped } from "./skipped.ts";
 
 const NOTHING: CommitRange = { total: 0, commits: [], unrelated: false };
 
@@ -26,6 +26,7 @@ export async function readRequest(job: ThreadJob, request: RefRequest): Promise<
   const arrival = lands ? await readArrival(job, request.facts) : { findings: undefined, brings: undefined };
   const facts = { ...request.facts, loss, ...arrival };
   const riskGates = await openRiskItems(job, request.thread, facts.brings?.risks ?? []);
+  const skipped = await readSkipped(job, facts);
 
   const [action, ...others] = itemsOf(facts, loss, job.repo.defaultBranch);
   const role = refClass === "short-lived" ? undefined : "maintain";
@@ -38,9 +39,9 @@ export async function readRequest(job: ThreadJob, request: RefRequest): Promise<
       handle: request.id,
       earlierHandles: facts.staged?.replaces ? [facts.staged.replaces] : [],
       followsAnother: await followsAnother(job, request),
-      items: [{ ...action, role }, ...others, ...riskGates],
-      involved: askers(facts).map((id) => ({ id, as: "requester" })),
-      blocker: whyImpossible(job, facts) ?? (await standingDenial(job, request)),
+      items: [...skipped.stops, { ...action, role }, ...others, ...riskGates],
+      involved: [...askers(facts).map((id) => ({ id, as: "requester" }) as const), ...skipped.involved],
+      blocker: whyImpossible(job, facts) ?? skipped.blocker ?? (await standingDenial(job, request)),
     },
   };
 }
@@ -75,15 +76,8 @@ async function readArrival(job: ThreadJob, facts: RefFacts): Promise<Pick<RefFac
     facts.findings?.policy === policy.digest
       ? facts.findings
       : { ...(await readFindings(job, base, to)), policy: policy.digest };
-  const range = facts.brings?.range ?? (await readRangeBetween(job, base, to));
+  const range = facts.brings?.range ?? (await rangeBetween(job, base, to));
   return { findings, brings: { range, risks: await findRisks(job, {}, range, facts.brings?.risks) } };
-}
-
-async function readRangeBetween({ api, repo }: ThreadJob, base: string, head: string): Promise<Range> {
-  const shipped = await readShipped(api, repo, base, head);
-  const shas = shipped.commits.map(({ sha }) => sha);
-  const { pulls, cutOff } = await pullsOfCommits(api, repo, shas);
-  return { ...shipped, base, pulls, cutOff: shipped.cutOff || cutOff };
 }
 
 function whyImpossible(job: ThreadJob, { kind, swap, staged, requester, findings }: RefFacts): string | undefined {

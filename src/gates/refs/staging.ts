@@ -1,7 +1,7 @@
 import { isOpen } from "../../approval/request.ts";
 import type { Move } from "../../github/activity.ts";
 import { pullsFrom } from "../../github/ref-history.ts";
-import { NO_SHA, readRef, swapRefs } from "../../github/refs.ts";
+import { clearBranch, NO_SHA, readRef } from "../../github/refs.ts";
 import { closeIssue, ensureIssue, NoThread } from "../../jobs/app-issue.ts";
 import type { PolicyContext, RepoContext } from "../../jobs/context.ts";
 import { dirty, ofRepo } from "../../jobs/subjects.ts";
@@ -73,7 +73,7 @@ export async function clearStaging(job: RepoContext, { id, facts }: RefRequest):
     if ((await latest.get(store.db)) === id) {
       // The next push has come, and its request is still to be made.
       if (tip && tip !== facts.swap.to) return;
-      if (tip) await swapRefs(api, repo, [{ ref, from: tip, to: NO_SHA }]);
+      if (tip) await clearBranch(api, repo, ref, tip);
       await latest.clear(store.db);
     }
     await closeIssue(job, ref);

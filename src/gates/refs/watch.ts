@@ -2,9 +2,11 @@ import { listRefs, NO_SHA, type RefList } from "../../github/refs.ts";
 import { eachApart, type PolicyContext, type RepoContext } from "../../jobs/context.ts";
 import { readPolicy, rememberedPolicy } from "../../jobs/policy.ts";
 import { dirty, type PushInput } from "../../jobs/subjects.ts";
+import { longLivedPatterns } from "../../policy/match.ts";
 import { markHandled, type StoredInput } from "../../store/inputs.ts";
 import { rewritersOf, type Survey, surveyOf, type Tip, tipsOf } from "../../store/ref-memory.ts";
 import { openRequests } from "../../store/requests.ts";
+import { judgeDefaultBranch } from "../breaches/default-branch.ts";
 import { expireBackups } from "./backups.ts";
 import { DAY_MS, isExpired, type RefFacts, threadsOf } from "./facts.ts";
 import { isWatched } from "./names.ts";
@@ -35,7 +37,7 @@ export async function runRefs(repoJob: RepoContext<"refs">): Promise<void> {
 }
 
 /** What a repo holds when the app first sees it needs no yes. */
-async function takeBaseline(job: RepoContext): Promise<void> {
+async function takeBaseline(job: PolicyContext): Promise<void> {
   const list = (await listRefs(job.api, job.repo)) as RefList;
   const tips = [...list.tips]
     .filter(([ref]) => isWatched(ref))
@@ -52,7 +54,8 @@ async function sweepRefs(job: PolicyContext, survey: Survey): Promise<void> {
   // Both are read before the list, so that the list is never the older one.
   const known = await tipsOf(repo.id).all(store.db);
   const spent = await endedSwaps(job);
-  const list = await listRefs(api, repo, api.now() - survey.at < DAY_MS ? survey.version : undefined);
+  const isRecent = api.now() - survey.at < DAY_MS && survey.defaultBranch === repo.defaultBranch;
+  const list = await listRefs(api, repo, isRecent ? survey.version : undefined);
   if (!list) return;
 
   const refs = [...new Set([...list.tips.keys(), ...known.keys()])].filter(isWatched);
@@ -62,6 +65,7 @@ async function sweepRefs(job: PolicyContext, survey: Survey): Promise<void> {
     if (gap.from !== gap.to) await catchUp(job, gap);
     else if (tip && Date.now() - tip.at > LATEST_WEBHOOK_MS) await pruneTip(job, ref, tip);
   });
+  await judgeDefaultBranch(job, survey, list.tips);
   for (const id of spent) await forgetSwap(job, id);
   await surveyOf(repo.id).set(store.db, surveyNow(job, list));
 }
@@ -84,6 +88,7 @@ async function expire(job: RepoContext): Promise<void> {
   await expireBackups(job);
 }
 
-function surveyNow({ api, repo }: RepoContext, { version }: RefList): Survey {
-  return { version, at: api.now(), defaultBranch: repo.defaultBranch };
+function surveyNow({ api, repo, policy }: PolicyContext, { version }: RefList): Survey {
+  const { defaultBranch } = repo;
+  return { version, at: api.now(), defaultBranch, longLived: longLivedPatterns(policy, defaultBranch) };
 }
