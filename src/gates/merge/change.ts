@@ -24,7 +24,7 @@ export async function measure(job: ThreadJob, pull: Pull, base: string, facts: M
     comparing ??= compareCommits(job, baseSha, head).catch((error: unknown) => {
       // GitHub gives up on a diff that takes too long. That must not leave a huge pull request unapprovable.
       const status = statusOf(error) ?? 0;
-      if (status === 422 || (status >= 500 && huge && job.failures >= FAILURES_BEFORE_GIVING_UP)) return undefined;
+      if (status >= 500 && huge && job.failures >= FAILURES_BEFORE_GIVING_UP) return undefined;
       throw error;
     });
     return comparing;
