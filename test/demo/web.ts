@@ -5,12 +5,14 @@ import { REFUNDS } from "./merge.ts";
 export async function leaveWaiting(world: World): Promise<void> {
   const passkey = { ".claude/kotharo.toml": '[[github.approval]]\nproof = "passkey"\n' };
   const shop = await world.repo({ name: "shop", files: passkey, environments: ["production"] });
-  await shop.agentBot.openPull({
+  const refunds = await shop.agentBot.openPull({
     branch: "feature/refunds",
     title: "Add refunds",
     files: REFUNDS,
     labels: ["risk:billing"],
   });
+  // What an agent that holds the admin's token would try. The request's page shows why it does not count.
+  await shop.admin.comment(refunds, `/kotharo approve ${refunds.head.slice(0, 12)}`);
   await world.step(() => world.control("POST", "jobs", { repo: "shop", ref: "main", environment: "production" }));
 
   const search = await world.repo({
@@ -23,6 +25,15 @@ export async function leaveWaiting(world: World): Promise<void> {
     { "ranking.js": "export {};\n" },
     { message: "Start again" },
   );
+
+  await search.agentBot.openIssue({ title: "Drop the old index" });
+
+  const profile = await world.profile('[autonomy]\nask = ["deploy-dev"]\n');
+  await profile.writer.openPull({
+    branch: "guided-everywhere",
+    title: "Stop at the plan in every repo",
+    files: { "kotharo/team.toml": '[autonomy]\nlevel = "guided"\n' },
+  });
 
   const side = await world.repo({ name: "side-project", plan: "free" });
   await side.agentBot.push("main", { "oops.txt": "oops\n" });

@@ -7,6 +7,7 @@ import { errorReply, respond, serveApi } from "./http/api.ts";
 import { Router } from "./http/router.ts";
 import type { Hub } from "./model/hub.ts";
 import { oauthRoutes } from "./pages/oauth.ts";
+import { threadPages } from "./pages/threads.ts";
 import { restRoutes } from "./rest/index.ts";
 
 /** One port serves the controls, git, the website and the API. */
@@ -20,6 +21,7 @@ export function createSite(hub: Hub, fleet: Fleet): Hono {
   site.route("/_sandbox", controlRoutes(hub, fleet));
   gitRoutes(site, hub);
   oauthRoutes(site, hub, () => `${fleet.url}/login/callback`);
+  threadPages(site, hub);
   site.all("*", (c) => serveApi(hub, api, c.req.raw));
   return site;
 }

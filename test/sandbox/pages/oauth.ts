@@ -3,6 +3,7 @@ import type { Context, Hono } from "hono";
 import { html } from "hono/html";
 import type { Hub } from "../model/hub.ts";
 import type { Account } from "../model/types.ts";
+import { page } from "./page.ts";
 
 const CODE_MS = 10 * 60_000;
 const TOKEN_S = 8 * 3600;
@@ -65,21 +66,13 @@ function reply(c: Context, fields: Record<string, string | number>): Response {
 }
 
 function picker(hub: Hub, people: Account[]) {
-  return html`<!doctype html>
-    <html lang="en">
-      <meta name="viewport" content="width=device-width, initial-scale=1" />
-      <link rel="icon" href="data:," />
-      <title>Sign in · GitHub sandbox</title>
-      <style>
-        :root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif; }
-        form { display: grid; gap: 8px; max-width: 320px; margin: 48px auto; text-align: center; }
-        button { padding: 8px; font: inherit; }
-      </style>
-      <form method="post">
-        <h1>GitHub sandbox</h1>
-        <p>Who do you want to be in ${hub.app.name}?</p>
-        ${people.map(({ login }) => html`<button name="login" value="${login}">${login}</button>`)}
-        <p><button>Cancel</button></p>
-      </form>
-    </html>`;
+  return page(
+    "Sign in",
+    html`<form method="post">
+      <h1>GitHub sandbox</h1>
+      <p>Who do you want to be in ${hub.app.name}?</p>
+      ${people.map(({ login }) => html`<button name="login" value="${login}">${login}</button>`)}
+      <p><button>Cancel</button></p>
+    </form>`,
+  );
 }
