@@ -30,7 +30,7 @@ export interface Entry {
   thread?: number;
   requestId?: string;
   action?: string;
-  actor?: { id: number; login: string };
+  actor?: { id: number; login: string; bot?: boolean };
   sha?: string | null;
   /** The digest of the policy in force. */
   policy?: string;
@@ -51,7 +51,7 @@ export async function record(db: Db, entry: Entry): Promise<boolean> {
       thread: entry.thread ?? null,
       request_id: entry.requestId ?? null,
       action: entry.action ?? null,
-      actor: entry.actor?.login ?? null,
+      actor: entry.actor ? loginOf(entry.actor) : null,
       actor_id: entry.actor?.id ?? null,
       sha: entry.sha ?? null,
       policy: entry.policy ?? null,
@@ -62,6 +62,11 @@ export async function record(db: Db, entry: Entry): Promise<boolean> {
     .returning("id")
     .execute();
   return added.length > 0;
+}
+
+/** GraphQL drops the `[bot]` that REST and webhooks put after an app's slug, and a search needs one spelling. */
+function loginOf({ login, bot }: { login: string; bot?: boolean }): string {
+  return bot && /^[a-z\d-]+$/.test(login) ? `${login}[bot]` : login;
 }
 
 export async function hasEntry(db: Db, key: string): Promise<boolean> {

@@ -99,6 +99,13 @@ test("the ledger's page, its exports and `kotharo audit` agree", async () => {
   expect((await reader.send(`/ledger?${query}`)).text).toContain(`Yes to merge at ${pr.head.slice(0, 12)}`);
 });
 
+test("a bot has one name in the ledger, whichever of GitHub's APIs told of it", async () => {
+  const repo = await world.repo();
+  await repo.agentBot.comment(await repo.agentBot.openPull(), "/kotharo approve");
+  const { text } = await (await signedIn("reader")).send(`/ledger?repo=${repo.name}&person=claude%5Bbot%5D`);
+  expect(text).toMatch(/does not count.*Asked to merge/);
+});
+
 test("a filter that makes no sense is refused, with its name", async () => {
   const page = await (await signedIn("reader")).send("/ledger?since=soon");
   expect(page).toMatchObject({ status: 400, text: expect.stringContaining("Since must be a date") });
