@@ -71,8 +71,9 @@ async function repos(c: Visit): Promise<Response> {
 async function ledger(c: Visit): Promise<Response> {
   const { visitor } = c.var;
   const typed = c.req.query();
+  const page = { visitor, typed, webUrl: c.var.services.config.webUrl };
   const read = readFilter(typed);
-  if ("problem" in read) return c.html(<LedgerPage {...{ visitor, typed }} rows={[]} paging={{}} fault={read} />, 400);
+  if ("problem" in read) return c.html(<LedgerPage {...page} rows={[]} paging={{}} fault={read} />, 400);
   const before = wholeNumber(c, "before");
   const pages = await searchLedger(c.var.services.store.db, read.filter, await readerOf(c));
   const found = await pages("desc", PAGE_SIZE + 1, before);
@@ -81,7 +82,7 @@ async function ledger(c: Visit): Promise<Response> {
     first: before ? withQuery(c, "before") : undefined,
     next: found.length > PAGE_SIZE ? withQuery(c, "before", rows.at(-1)?.id) : undefined,
   };
-  return c.html(<LedgerPage {...{ visitor, typed, rows, paging }} />);
+  return c.html(<LedgerPage {...page} rows={rows} paging={paging} />);
 }
 
 async function download(c: Visit, format: ExportFormat): Promise<Response> {

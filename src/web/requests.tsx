@@ -12,7 +12,8 @@ import { findRequest, type Request } from "../store/requests.ts";
 import { oneLine } from "../views/text.ts";
 import type { View } from "../views/view.ts";
 import { formOf, notFound, refuse, type Site, type Visit, type WebEnv } from "./context.ts";
-import { type Outcome, RequestPage } from "./pages/request.tsx";
+import type { Outcome, Sent } from "./pages/news.tsx";
+import { RequestPage } from "./pages/request.tsx";
 import { byPerson, perMinute } from "./rate-limit.ts";
 import { signedIn } from "./session.ts";
 import { askForAssertion, checkAssertion, heldPasskeys, type Purpose } from "./webauthn.ts";
@@ -35,9 +36,9 @@ export function requestRoutes(): Site {
   return new Hono<WebEnv>()
     .use(signedIn)
     .get("/:id", async (c) => {
-      const { answer, changed } = c.req.query();
+      const { answer, revoked, changed } = c.req.query();
       const source = answer && /^[\da-f-]{36}$/.test(answer) ? `web:${answer}` : undefined;
-      return show(c, await find(c), source ? { source } : changed === undefined ? undefined : "changed");
+      return show(c, await find(c), source ? { source, revoked } : changed === undefined ? undefined : "changed");
     })
     .post("*", perMinute(POSTS_A_MINUTE, byPerson))
     .post("/:id/challenge", async (c) => {
@@ -83,7 +84,8 @@ async function answer(c: Visit): Promise<Response> {
 
   const until = Date.now() + LONGEST_WAIT_MS;
   while (Date.now() < until && (await isPending(store.db, subjectKey(subject), source))) await sleep(LOOK_EVERY_MS);
-  return c.redirect(`/requests/${request.id}?answer=${id}`, 303);
+  const sent = new URLSearchParams({ answer: id, ...(said.says === "revoke" && { revoked: said.names.join() }) });
+  return c.redirect(`/requests/${request.id}?${sent}`, 303);
 }
 
 /** Nothing, if the form was for content that is no longer there. The thread's job judges all the rest. */
@@ -120,7 +122,7 @@ function purposeOf({ request }: Found, { says, names, token }: Said): Purpose {
 async function show(
   c: Visit,
   { request: before, repo, role, now }: Found,
-  news: "changed" | { source: string } | undefined,
+  news: "changed" | Sent | undefined,
   status: 200 | 409 = 200,
 ): Promise<Response> {
   const { services, visitor } = c.var;

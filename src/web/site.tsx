@@ -11,7 +11,7 @@ import { listRoutes } from "./lists.tsx";
 import { ProblemPage } from "./pages/message.tsx";
 import { passkeyRoutes } from "./passkeys.tsx";
 import { requestRoutes } from "./requests.tsx";
-import { endSession, toSignIn } from "./session.ts";
+import { endSession, findVisitor, toSignIn } from "./session.ts";
 import { signInRoutes } from "./sign-in.ts";
 
 const LARGEST_FORM = 64 * 1024;
@@ -47,7 +47,11 @@ export function createSite(services: Services): Site {
     .route("/", listRoutes())
     .route("/requests", requestRoutes())
     .route("/passkeys", passkeyRoutes())
-    .all("*", notFound)
+    .all("*", async (c) => {
+      const visitor = await findVisitor(c);
+      if (visitor) c.set("visitor", visitor);
+      return notFound();
+    })
     .onError(explain);
 }
 

@@ -95,6 +95,19 @@ test("a failed fingerprint sends nothing, and the next try works", async () => {
   await admin.sees("Your yes counts.");
 });
 
+test("a lost connection says so, and a card's link leads back from the thread", async () => {
+  const { repo, pr, url } = await waiting();
+  const { page } = admin;
+  await page.route("**/challenge", (route) => route.abort(), { times: 1 });
+  await admin.button(APPROVE).click();
+  await admin.sees("Kotharo could not be reached");
+  await page.getByRole("link", { name: `${repo.fullName} #${pr.number}` }).click();
+  await page.getByRole("link", { name: "Approve with your passkey" }).click();
+  await page.waitForURL(url);
+  await admin.button(APPROVE).click();
+  await admin.sees("Your yes counts.");
+});
+
 test("a stale page gives no yes, and then shows the new content", async () => {
   const { repo, pr, conclusion } = await waiting();
   await repo.agentBot.pushTo(pr, { "late.txt": "late" });

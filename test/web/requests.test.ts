@@ -36,8 +36,17 @@ test("a yes from the page counts, posts no comment, and can be taken back", asyn
   expect((await writer.answer(path, { says: "yes" })).text).toMatch(/Your yes counts.*Take back my yes/);
   expect(await conclusion()).toBe("success");
   expect(await repo.replies(pr)).toEqual([]);
-  await writer.answer(path, { says: "revoke" });
+  expect((await writer.answer(path, { says: "revoke" })).text).toContain("That answer no longer counts.");
   expect(await conclusion()).toBe("action_required");
+});
+
+test("taking back a yes says so when an unheard change has refused it", async () => {
+  const { repo, pr, path } = await waiting();
+  const writer = await signedIn("writer");
+  await writer.answer(path, { says: "yes" });
+  await world.settle();
+  await world.withWebhooks("drop", () => repo.writer.label(pr, "risk:billing"));
+  expect((await writer.answer(path, { says: "revoke" })).text).toMatch(/was not taken.*Take back my yes/);
 });
 
 test("a denial shows its reason as text, and its author can lift it", async () => {
@@ -46,7 +55,9 @@ test("a denial shows its reason as text, and its author can lift it", async () =
   const page = await writer.answer(path, { says: "no", reason: "<b>not</b> today" });
   expect(page.text).toMatch(/Lift my denial.*said no: <b>not<\/b> today/);
   expect(await conclusion()).toBe("failure");
-  expect((await (await signedIn("writer2")).send(path)).text).not.toContain("Lift");
+  const other = (await (await signedIn("writer2")).send(path)).text;
+  expect(other).toMatch(/Denied by writer: <b>not<\/b> today.*Your answer/);
+  expect(other).not.toContain("Lift");
   await writer.answer(path, { says: "revoke", whose: "writer" });
   expect(await conclusion()).toBe("action_required");
 });
@@ -79,7 +90,9 @@ test("a yes for a head that was replaced is refused, also when the push's webhoo
 test("a risk gate is released only by its own tick", async () => {
   const { path, conclusion } = await waiting("", { labels: ["risk:billing"] });
   const writer = await signedIn("writer");
-  await writer.answer(path, { says: "yes", covers: "all" });
+  const page = await writer.answer(path, { says: "yes", covers: "all" });
+  expect(page.text).toContain("Your yes counts. It still needs another yes, to risk:billing.");
+  expect(page.text.match(/Needs anyone with write access/g)).toHaveLength(1);
   expect((await writer.answer(path, { says: "yes", covers: "ticked" })).status).toBe(400);
   expect(await conclusion()).toBe("action_required");
   await writer.answer(path, { says: "yes", covers: "ticked", item: "risk:billing" });

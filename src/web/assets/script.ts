@@ -10,10 +10,15 @@ for (const form of document.querySelectorAll("form[data-challenge]")) {
   async function sign(button) {
     const body = new URLSearchParams(new FormData(form));
     if (button?.name) body.set(button.name, button.value);
-    const reply = await fetch(form.dataset.challenge, { method: "POST", headers: { accept: "application/json" }, body });
-    const { get, create, more, go, message } = await reply.json();
+    const { get, create, more, go, message } = await fetch(form.dataset.challenge, {
+      method: "POST",
+      headers: { accept: "application/json" },
+      body,
+    })
+      .then((reply) => reply.json())
+      .catch(() => ({ message: "Kotharo could not be reached, so nothing was sent. Try again." }));
     if (go) return location.assign(go);
-    if (!reply.ok) throw new Error(message);
+    if (message) throw new Error(message);
     const { startAuthentication, startRegistration } = SimpleWebAuthnBrowser;
     if (get) form.elements.assertion.value = JSON.stringify(await startAuthentication({ optionsJSON: get }));
     else form.elements.credential.value = JSON.stringify(await startRegistration({ optionsJSON: create }));

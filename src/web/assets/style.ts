@@ -17,7 +17,9 @@ p a:not(.btn), .flash a:not(.btn) { text-decoration: underline; }
 .cluster { display: flex; flex-wrap: wrap; align-items: center; gap: 8px; }
 .stack { display: flex; flex-direction: column; gap: 16px; min-width: 0; }
 .stack.tight { gap: 8px; }
-.spread { justify-content: space-between; gap: 4px 8px; }
+.item { display: flex; justify-content: space-between; align-items: baseline; gap: 4px 16px; }
+.item > .label { flex: none; max-width: 50%; }
+.nowrap { white-space: nowrap; }
 .summary code { padding: 0; font: inherit; background: none; }
 .summary code::before { content: open-quote; }
 .summary code::after { content: close-quote; }
@@ -67,7 +69,7 @@ details:not([open]) > .box-head { border-radius: var(--radius); }
 .flash > .icon { margin-top: 3px; }
 .blank { display: flex; flex-direction: column; align-items: center; gap: 12px; max-width: 520px; margin: 0 auto; padding: 48px 16px; text-align: center; }
 .blank > .icon { width: 32px; height: 32px; stroke-width: 1; color: var(--fgColor-muted); }
-.blank :is(h1, h2) { font-size: 20px; font-weight: 600; }
+.blank :is(h1, h2) { font-size: 20px; font-weight: 600; text-wrap: balance; }
 .markdown-body { font-size: 14px; }
 .markdown-body p { margin-bottom: 8px; }
 .markdown-body pre { white-space: pre-wrap; }
@@ -99,6 +101,7 @@ form[aria-busy] .btn { opacity: .6; cursor: progress; }
   .tabs .icon { display: none; }
   .split { grid-template: none / minmax(0, 1fr); }
   .split > .side { grid-area: auto; position: static; }
+  .item > .label.neutral { display: none; }
   .btn-block { padding-block: 11px; }
   .tick { padding-block: 6px; }
   .tick input { width: 20px; height: 20px; }
@@ -107,6 +110,7 @@ form[aria-busy] .btn { opacity: .6; cursor: progress; }
   .filters .btn { grid-column: 1 / -1; }
   .entry { grid-template-columns: minmax(0, 1fr) auto; }
   .entry > :nth-child(2) { grid-area: 2 / 1 / 3 / 3; }
-  .repo { grid-template-columns: minmax(0, 1fr); }
+  .repo { grid-template-columns: minmax(0, 1fr); gap: 4px; }
+  .repo .level > * { display: inline; margin-right: 8px; }
 }
 `;

@@ -87,6 +87,7 @@ function ApproveForm({ visitor, request, standing, enrolled, view, items }: Prop
   const stop = next?.kind === "stop";
   const signed = enrolled && needsPasskey(view.verdict);
   const lifts = deniersOf(view, visitor.person, standing, signed);
+  const whose = lifts.map((login) => (login === visitor.person.login ? "your denial" : `the denial by ${login}`));
   const verb = !next ? "Release" : stop ? `Approve ${next.id}` : "Approve";
   return (
     <Form
@@ -112,7 +113,7 @@ function ApproveForm({ visitor, request, standing, enrolled, view, items }: Prop
           Approve every stop and the merge
         </button>
       )}
-      {lifts.length > 0 && <p class="muted small">A yes from you also lifts the denial by {list(lifts)}.</p>}
+      {lifts.length > 0 && <p class="muted small">A yes from you also lifts {list(whose)}.</p>}
       {next && named.length > 0 && <p class="muted small">A risk gate is released only if you tick it.</p>}
     </Form>
   );

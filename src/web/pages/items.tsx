@@ -1,13 +1,15 @@
-import type { ItemVerdict } from "../../approval/decide.ts";
+import type { ItemVerdict, Need } from "../../approval/decide.ts";
 import { originText } from "../../policy/describe.ts";
 import type { Origin } from "../../policy/policy.ts";
 import { ruleText } from "../../views/needs.ts";
 import { list, nameOf } from "../../views/text.ts";
 import { type Html, Icon, Inline, Label } from "./parts.tsx";
 
-/** Each item with its rules. Where all have the same rules and the same yeses, those are shown once. */
+/** Each item with its own rules. A rule that all of them have is shown once, below. */
 export function Items({ items }: { items: ItemVerdict[] }): Html {
-  const alike = new Set(items.map(({ needs }) => JSON.stringify(needs))).size === 1;
+  const has = (needs: Need[], { rule }: Need): boolean =>
+    needs.some((need) => JSON.stringify(need.rule) === JSON.stringify(rule));
+  const shared = (items[0]?.needs ?? []).filter((need) => items.every(({ needs }) => has(needs, need)));
   return (
     <>
       <ul class="rows">
@@ -19,38 +21,42 @@ export function Items({ items }: { items: ItemVerdict[] }): Html {
               <Icon name="waiting" tone="attention" label="Waiting" />
             )}
             <div class="grow">
-              <div class="cluster spread">
+              <div class="item">
                 <span>
-                  <Inline text={item.text} />
+                  <Inline text={item.text} /> <Yeses needs={needs} />
                 </span>
                 <Label tone={item.kind === "named" ? "danger" : "neutral"}>{item.id}</Label>
               </div>
-              {!alike && <Needs needs={needs} />}
+              <Rules needs={needs.filter((need) => !has(shared, need))} />
             </div>
           </li>
         ))}
       </ul>
-      {alike && (
+      {shared.length > 0 && (
         <div class="box-foot">
-          <Needs needs={items[0]?.needs ?? []} />
+          <Rules needs={shared} />
         </div>
       )}
     </>
   );
 }
 
-function Needs({ needs }: Pick<ItemVerdict, "needs">): Html {
+function Yeses({ needs }: { needs: Need[] }): Html | null {
+  const people = [...new Set(needs.flatMap(({ by }) => by.map(nameOf)))];
+  if (people.length === 0) return null;
+  return (
+    <span class="muted small">
+      <Inline text={`·\u00a0yes from ${list(people)}`} />
+    </span>
+  );
+}
+
+function Rules({ needs }: { needs: Need[] }): Html {
   return (
     <>
-      {needs.map(({ rule, by }) => (
+      {needs.map(({ rule }) => (
         <p class="muted small">
           Needs <Inline text={ruleText(rule)} /> · <From origin={rule.origin} />
-          {by.length > 0 && (
-            <>
-              {" "}
-              · yes from <Inline text={list(by.map(nameOf))} />
-            </>
-          )}
         </p>
       ))}
     </>

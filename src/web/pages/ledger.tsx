@@ -21,13 +21,14 @@ const TONES: Partial<Record<LedgerEvent, Tone>> = {
 
 interface Props {
   visitor: Visitor;
+  webUrl: string;
   typed: TypedFilter;
   rows: LedgerRow[];
   paging: Paging;
   fault?: { field: string; problem: string };
 }
 
-export function LedgerPage({ visitor, typed, rows, paging, fault }: Props): Html {
+export function LedgerPage({ visitor, webUrl, typed, rows, paging, fault }: Props): Html {
   const query = new URLSearchParams(
     FILTER_FIELDS.flatMap((name) => (typed[name] ? [[name, typed[name]] as [string, string]] : [])),
   );
@@ -65,7 +66,11 @@ export function LedgerPage({ visitor, typed, rows, paging, fault }: Props): Html
                 Try fewer filters, or a longer span of days.
               </Blank>
             ) : (
-              <ul class="rows">{rows.map(Row)}</ul>
+              <ul class="rows">
+                {rows.map((row) => (
+                  <Row row={row} webUrl={webUrl} />
+                ))}
+              </ul>
             )}
           </div>
         </div>
@@ -96,15 +101,18 @@ function Choice({ name, typed, options }: FieldProps & { options: readonly strin
       <select class="form-control" name={name}>
         <option value="">any</option>
         {options.map((option) => (
-          <option selected={option === typed[name]}>{option}</option>
+          <option selected={option === typed[name]?.trim().toLowerCase()}>{option}</option>
         ))}
       </select>
     </label>
   );
 }
 
-function Row(row: LedgerRow): Html {
+function Row({ row, webUrl }: { row: LedgerRow; webUrl: string }): Html {
   const place = row.repo && `${row.repo}${row.thread ? ` #${row.thread}` : ""}`;
+  const href = row.request_id
+    ? `/requests/${row.request_id}`
+    : row.thread && `${webUrl}/${row.repo}/issues/${row.thread}`;
   const facts = [row.actor, row.action, row.sha && short(row.sha)].filter(Boolean).join(" · ");
   return (
     <li class="row entry">
@@ -116,7 +124,7 @@ function Row(row: LedgerRow): Html {
           <Inline text={row.detail} />
         </div>
         <div class="muted small">
-          {row.request_id ? <a href={`/requests/${row.request_id}`}>{place}</a> : place}
+          {href ? <a href={href}>{place}</a> : place}
           {place && facts && " · "}
           {facts}
         </div>

@@ -99,7 +99,7 @@ function Row({ repo, webUrl }: { repo: RepoStatus; webUrl: string }): Html {
           · ledger
         </a>
       </div>
-      <div>
+      <div class="level">
         <div>{level ? capitalised(level) : "Level not read yet"}</div>
         {origin && <p class="muted small">{ORIGINS[origin] ?? origin}</p>}
       </div>

@@ -1,15 +1,17 @@
 import type { Verdict } from "../../approval/decide.ts";
+import { standingDenials } from "../../approval/denials.ts";
 import type { Standing } from "../../approval/person.ts";
 import type { EndState, OpenState, Via } from "../../approval/request.ts";
 import { fullName, type Repo } from "../../store/repos.ts";
 import type { Request } from "../../store/requests.ts";
-import { STATE_LABELS } from "../../views/card.ts";
+import { deniedBy, STATE_LABELS } from "../../views/card.ts";
 import { list, short } from "../../views/text.ts";
 import type { View } from "../../views/view.ts";
 import type { Visitor } from "../context.ts";
 import { AnswerBox } from "./answer-box.tsx";
 import { From, Items } from "./items.tsx";
 import { Layout } from "./layout.tsx";
+import { News, type Outcome } from "./news.tsx";
 import {
   Blank,
   Box,
@@ -23,9 +25,6 @@ import {
   Time,
   type Tone,
 } from "./parts.tsx";
-
-/** What became of the answer that the visitor has just sent. */
-export type Outcome = "changed" | "pending" | { source: string };
 
 export interface RequestProps {
   visitor: Visitor;
@@ -49,11 +48,11 @@ const LOOKS: Record<OpenState | EndState, { tone: Tone; name: IconName }> = {
 };
 
 const WAYS: Record<Via, string> = {
-  comment: "comment",
-  review: "review",
-  button: "the check's button",
-  passkey: "passkey",
-  web: "this page",
+  comment: "In a comment",
+  review: "In a review",
+  button: "With the check's button",
+  passkey: "With a passkey",
+  web: "On this page",
 };
 
 export function RequestPage(props: RequestProps): Html {
@@ -77,7 +76,7 @@ export function RequestPage(props: RequestProps): Html {
   const look = LOOKS[ending?.state ?? verdict.state];
   return (
     <Layout title={place} visitor={visitor} usesPasskeys refresh={outcome === "pending"}>
-      {outcome && <News outcome={outcome} view={view} />}
+      {outcome && <News outcome={outcome} view={view} person={visitor.person} />}
       <div class="page-head stack tight">
         <h1>
           <Inline text={capitalised(view.title)} />
@@ -103,7 +102,10 @@ export function RequestPage(props: RequestProps): Html {
             {isMerge && (
               <>
                 {" "}
-                · <a href={`${threadUrl}/files`}>See the changes</a>
+                ·{" "}
+                <a class="nowrap" href={`${threadUrl}/files`}>
+                  See the changes
+                </a>
               </>
             )}
           </span>
@@ -121,6 +123,12 @@ export function RequestPage(props: RequestProps): Html {
               <Markdown text={view.blocker} />
             </Flash>
           )}
+          {!ending &&
+            standingDenials(verdict).map((denial) => (
+              <Flash tone="danger" icon="no">
+                <Inline text={deniedBy(denial)} />
+              </Flash>
+            ))}
           <Box title={ending ? "What was asked" : "What a yes covers"}>
             <Items items={verdict.items} />
           </Box>
@@ -156,34 +164,6 @@ export function RequestPage(props: RequestProps): Html {
   );
 }
 
-function News({ outcome, view }: { outcome: Outcome; view: View }): Html | null {
-  if (outcome === "pending") {
-    return (
-      <Flash tone="accent" icon="waiting">
-        Your answer is saved, and is still being worked on. This page reloads by itself.
-      </Flash>
-    );
-  }
-  if (outcome === "changed") {
-    const next = view.ending ? "It has ended." : "This is what it asks now; read it before you answer again.";
-    return (
-      <Flash tone="attention" icon="alert">
-        <strong>The request changed after you opened it, so your answer was not taken.</strong> {next}
-      </Flash>
-    );
-  }
-  const own = view.verdict.answers.find(({ answer }) => answer.source === outcome.source);
-  if (!own) return null;
-  const what = `Your ${own.answer.says === "yes" ? "yes" : "denial"}`;
-  return own.whyNot ? (
-    <Flash tone="danger" icon="alert">
-      <Inline text={`**${what} does not count:** ${own.whyNot}.`} />
-    </Flash>
-  ) : (
-    <Flash tone="success" icon="yes">{`${what} counts.`}</Flash>
-  );
-}
-
 function AnswerRow({ answer, whyNot, now }: Verdict["answers"][number] & { now: number }): Html {
   const yes = answer.says === "yes";
   return (
@@ -208,7 +188,7 @@ function AnswerRow({ answer, whyNot, now }: Verdict["answers"][number] & { now: 
           </p>
         )}
         <p class="muted small">
-          By {WAYS[answer.via]}, <Time at={answer.at} now={now} /> · <code>{short(answer.handle)}</code>
+          {WAYS[answer.via]}, <Time at={answer.at} now={now} /> · <code>{short(answer.handle)}</code>
         </p>
       </div>
     </li>
