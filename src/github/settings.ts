@@ -7,6 +7,7 @@ import { contentOf, FILE_FRAGMENT, type FileNode, SYMLINK_MODE } from "./files.t
 /** A repo and its settings files, as they are on GitHub now. */
 export interface Settings {
   repo: Repo;
+  isPrivate: boolean;
   deletesMergedBranches: boolean;
   /** By path, from the default branch. */
   files: Record<string, FileContent>;
@@ -26,6 +27,7 @@ export interface SettingsNodes {
     name: string;
     owner: { login: string };
     isArchived: boolean;
+    isPrivate: boolean;
     deleteBranchOnMerge: boolean;
     defaultBranchRef: Files;
   };
@@ -37,7 +39,7 @@ export const SETTINGS_QUERY = {
   parameters: "$repo: ID!, $profileOwner: String!, $profileName: String!",
   fields: `
     settings: node(id: $repo) { ... on Repository {
-      name owner { login } isArchived deleteBranchOnMerge
+      name owner { login } isArchived isPrivate deleteBranchOnMerge
       defaultBranchRef { name target { ... on Commit {
         folder: file(path: ".claude") { mode type }
         ${REPO_FILES.map(({ path }, index) => `file${index}: file(path: "${path}") { ...File }`).join(" ")}
@@ -77,6 +79,7 @@ export function settingsOf({ settings, profileRepo }: SettingsNodes, known: Repo
       defaultBranch: settings.defaultBranchRef?.name ?? known.defaultBranch,
       active: !settings.isArchived,
     },
+    isPrivate: settings.isPrivate,
     deletesMergedBranches: settings.deleteBranchOnMerge,
     files: Object.fromEntries(files),
     profile: profileRepo ? contentOf(profileRepo.defaultBranchRef?.target.profile) : undefined,

@@ -99,6 +99,17 @@ test("a team profile tightens an autonomous repo, and takes back a pass that no 
   expect(await repo.card(pr)).toContain("Level guided, set in `acme/.github/kotharo/team.toml:2`");
 });
 
+test("the card of a change to a public profile names no repo", async () => {
+  const owner = "open-org";
+  await world.control("POST", "accounts", { login: owner, type: "Organization" });
+  await world.repo({ owner, name: "takeover-plans" });
+  const repo = await world.repo({ owner, name: ".github", public: true });
+  const pr = await repo.admin.openPull({ files: { "kotharo/team.toml": '[autonomy]\nlevel = "guided"' } });
+  const card = await repo.card(pr);
+  expect(card).toContain("It would change 2 of 2 repos");
+  expect(card).not.toContain("takeover-plans");
+});
+
 test("a change to the profile needs an admin, and its card names the repos that it reaches", async () => {
   await world.repo({ name: "payments-api" });
   await world.repo({ name: "website" });

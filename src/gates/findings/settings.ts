@@ -103,6 +103,11 @@ async function reachSection(job: ThreadJob, profile: SettingsFile): Promise<Sect
     if (changes.length > 0) reached.push({ repo, changes });
   }
   const loosens = ({ changes }: (typeof reached)[number]): number => Number(changes.some((one) => one.loosens));
+  const title = `It would change ${reached.length} of ${count(repos.length, "repo")}`;
+  if (!job.isPrivate) {
+    const loosened = `It loosens ${count(reached.filter(loosens).length, "repo")}.`;
+    return { title, body: `${loosened} No repo is named, because anyone can read this card.`, open: true };
+  }
   const lines = reached
     .sort((a, b) => loosens(b) - loosens(a) || a.repo.name.localeCompare(b.repo.name))
     .map(
@@ -112,7 +117,6 @@ async function reachSection(job: ThreadJob, profile: SettingsFile): Promise<Sect
           3,
         )}`,
     );
-  const title = `It would change ${reached.length} of ${count(repos.length, "repo")}`;
   return { title, body: bullets(lines, 100) || "Every repo keeps its policy.", open: lines.length <= 10 };
 }
 

@@ -26,6 +26,7 @@ export interface ThreadJob extends PolicyContext<"thread"> {
   thread: Thread;
   files: SettingsFile[];
   profileNote?: string;
+  isPrivate: boolean;
   deletesMergedBranches: boolean;
   people: People;
   memory: ThreadMemory;

@@ -44,6 +44,7 @@ export async function readJob(context: RepoContext<"thread">): Promise<ThreadJob
     ...context,
     ...(await loadPolicy(context, settings)),
     thread,
+    isPrivate: settings.isPrivate,
     deletesMergedBranches: settings.deletesMergedBranches,
     people,
     memory,
