@@ -40,6 +40,8 @@ export class Pacer {
   readonly #longestSleepMs: number;
   readonly #points = { core: new Allowance(900, MINUTE), graphql: new Allowance(2000, MINUTE) };
   readonly #content = [new Allowance(80, MINUTE), new Allowance(500, HOUR)];
+  /** Spreads background reads over their minute, or a job with more of them than that holds would never end. */
+  readonly #steady = new Allowance(28, 2000);
   readonly #refusedUntil = { core: 0, graphql: 0, content: 0 };
   #inFlight = 0;
   #lastTurn = 0;
@@ -93,6 +95,8 @@ export class Pacer {
 
     const costs: [Allowance, number][] = [[this.#points[call.resource], call.kind === "read" ? 1 : WRITE_POINTS]];
     if (isContent) for (const allowance of this.#content) costs.push([allowance, 1]);
+    if (call.priority === "background" && call.resource === "core" && call.kind === "read")
+      costs.push([this.#steady, 1]);
     // A job reads by GraphQL and writes by REST. If it read while it could not write, a backlog would spend the
     // hour's budget on reading the same things each minute.
     const needs = call.resource === "graphql" ? [...costs, [this.#points.core, WRITE_POINTS] as const] : costs;

@@ -10,7 +10,7 @@ afterEach(() => void jest.restoreAllMocks());
 function frozen(paces = true) {
   const clock = { now: 1e12 };
   jest.spyOn(Date, "now").mockImplementation(() => clock.now);
-  const pacer = new Pacer(paces);
+  const pacer = new Pacer(paces, 0);
   /** How many such calls get through, of 3,000. */
   async function count(kind: Call["kind"], priority: Call["priority"] = "live", resource: Call["resource"] = "core") {
     for (let sent = 0; sent < 3000; sent++) {
@@ -24,7 +24,7 @@ function frozen(paces = true) {
 
 test("a minute's 900 points go half to background work, most of the rest to cards, and the last to checks", async () => {
   const { count } = frozen();
-  expect(await count("read", "background")).toBe(450);
+  expect(await count("write", "background")).toBe(90);
   expect(await count("write")).toBe(63);
   expect(await count("check")).toBe(27);
   expect(await count("read")).toBe(0);
@@ -32,12 +32,25 @@ test("a minute's 900 points go half to background work, most of the rest to card
 
 test("GraphQL has 2,000 points of its own, but nothing is read by it while no check could be written", async () => {
   const { clock, count } = frozen();
-  await count("read", "background");
+  await count("write", "background");
   expect(await count("read", "background", "graphql")).toBe(0);
   expect(await count("read", "live", "graphql")).toBe(2000);
   clock.now += 61_000;
   await count("check");
   expect(await count("read", "live", "graphql")).toBe(0);
+});
+
+test("a background job with several minutes' worth of reads never has to wait long enough to be sent away", async () => {
+  const { clock, pacer } = frozen();
+  const call = { kind: "read", priority: "background", resource: "core" } as const;
+  const waits: number[] = [];
+  for (let read = 0; read < 2000; ) {
+    const waitMs = await pacer.run(call, async () => 0).catch((error) => error.delayMs);
+    if (waitMs === 0) read++;
+    waits.push(waitMs);
+    clock.now += waitMs;
+  }
+  expect(Math.max(...waits)).toBe(2000);
 });
 
 test("new comments stay under 80 a minute and 500 an hour, and never hold up a check", async () => {
