@@ -74,3 +74,12 @@ test("a repeated delivery costs no call", async () => {
   expect(world.hub.webhooks.deliveries.at(-1)).toMatchObject({ redelivery: true, status: 202 });
   expect(world.calls()).toEqual([]);
 });
+
+test("a running app sweeps on its timer", async () => {
+  await world.restart({ KOTHARO_SWEEP_MINUTES: "0.1" });
+  const repo = await world.repo();
+  const pr = await repo.agentBot.openPull();
+  await world.withWebhooks("drop", () => approveAll(repo, [pr]));
+  await until(async () => (await conclusions(repo, [pr])).includes("success"));
+  expect((await repo.admin.merge(pr)).status).toBe(200);
+});
