@@ -70,7 +70,7 @@ function deedOf({ field, before, after }: Edit): string {
 
 function thingOf({ field, before, after }: Edit): string {
   return {
-    created: "the new issue, which a denial closes as not planned",
+    created: "opening it",
     title: "the title",
     body: "the description",
     state: after === "closed" ? "closing it" : "reopening it",

@@ -20,6 +20,23 @@ test.each([
   expect(await state(repo, pr)).toBe("success");
 });
 
+test("a branch that lacks the latest settings is told so, until it is updated", async () => {
+  const prose = "\n\nOne\nTwo\nThree\nFour\n";
+  const repo = await world.repo({ files: { "CLAUDE.md": `Hi${prose}` } });
+  const pr = await repo.agentBot.openPull({ files: { "CLAUDE.md": `Hello${prose}` } });
+  await repo.seed("main", { "CLAUDE.md": `Hi${prose}\`\`\`toml kotharo\nautonomy.level = "guided"\n\`\`\`\n` });
+  expect(await repo.card(pr)).toContain("may not be its own");
+  await repo.agentBot.updateBranch(pr);
+  expect(await repo.card(pr)).not.toContain("`settings`");
+});
+
+test("a profile that stops asking is called a loosening, though its own repo is balanced", async () => {
+  const repo = await world.profile('autonomy.ask = ["deploy-dev"]');
+  const card = await repo.card(await repo.agentBot.openPull({ files: { "kotharo/team.toml": "" } }));
+  expect(card).toContain("**Loosen** the team profile");
+  expect(card).not.toContain("stays the same");
+});
+
 test("prose in CLAUDE.md is no settings change", async () => {
   const repo = await world.repo();
   expect(await repo.card(await repo.agentBot.openPull({ files: { "CLAUDE.md": "Be brief." } }))).not.toContain(
@@ -33,6 +50,7 @@ test("a pull request that breaks the settings fails with the line, and no yes he
   await repo.admin.comment(pr, "/kotharo approve");
   const check = await repo.check(pr);
   expect(check.conclusion).toBe("failure");
+  expect(await repo.card(pr)).not.toMatch(/Tightens|stays the same/);
   expect(await repo.admin.ok("GET", `check-runs/${check.id}/annotations`)).toMatchObject([
     { path: FILE, start_line: 2, message: expect.stringContaining("level") },
   ]);

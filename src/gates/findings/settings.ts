@@ -4,10 +4,10 @@ import { guardPasskeyRules } from "../../jobs/passkey-rules.ts";
 import { isProfileRepo, rememberedFiles } from "../../jobs/policy.ts";
 import type { ThreadJob } from "../../jobs/thread/job.ts";
 import { comparePolicies, type PolicyChange } from "../../policy/compare.ts";
-import { PROFILE_PATH, REPO_FILES } from "../../policy/files.ts";
+import { PROFILE_PATH, REPO_FILES, SETTINGS_PATH } from "../../policy/files.ts";
 import { selects } from "../../policy/match.ts";
 import type { Policy, Problem, SettingsFile } from "../../policy/policy.ts";
-import { problemsOf } from "../../policy/read-layer.ts";
+import { hasError, problemsOf } from "../../policy/read-layer.ts";
 import { resolvePolicy } from "../../policy/resolve.ts";
 import { activeRepos, fullName, type Repo } from "../../store/repos.ts";
 import { policyChangeSection, problemLine } from "../../views/settings.ts";
@@ -16,6 +16,11 @@ import type { Section } from "../../views/view.ts";
 import type { Change, Found } from "./change.ts";
 
 const FOLDER = ".claude";
+const LOOSEST: SettingsFile = {
+  layer: "repo",
+  file: SETTINGS_PATH,
+  content: { kind: "text", text: 'autonomy.level = "autonomous"' },
+};
 
 export interface SettingsFindings {
   found?: Found;
@@ -32,7 +37,9 @@ export async function findSettings(job: ThreadJob, change: Change): Promise<Sett
   ];
   const changed = await readChanged(job, change, known);
   const profile = changed.find(({ layer }) => layer === "team");
-  const after = resolvePolicy(replace(job.files, changed));
+  // A broken file would leave its last valid version in force.
+  const valid = changed.filter((file) => !hasError(problemsOf(file)));
+  const after = resolvePolicy(replace(job.files, valid));
   const changes = comparePolicies(job.policy, after);
   const problems = changed.flatMap(problemsOf);
   // Most edits of a CLAUDE.md are prose, which is no setting.
@@ -40,11 +47,12 @@ export async function findSettings(job: ThreadJob, change: Change): Promise<Sett
     return { errors: [], only: false };
 
   const warnings = problems.filter(({ severity }) => severity === "warning");
-  const loosens = changes.some((one) => one.loosens);
+  const loosens = [...changes, ...profileChanges(job.files, valid)].some((one) => one.loosens);
   const what = `${profile ? "the team profile" : "the settings"} in ${list(changed.map(({ file }) => code(file)))}`;
   const sections = [
-    policyChangeSection(changes),
-    ...(profile ? [await reachSection(job, profile)] : []),
+    ...(changes.length > 0 || (!profile && valid.length === changed.length) ? [policyChangeSection(changes)] : []),
+    ...(changes.length > 0 ? await staleSections(job, change, valid) : []),
+    ...(profile && valid.includes(profile) ? [await reachSection(job, profile)] : []),
     ...(warnings.length > 0 ? [{ title: "Warnings", body: bullets(warnings.map(problemLine)), open: true }] : []),
   ];
   return {
@@ -65,6 +73,27 @@ export async function findSettings(job: ThreadJob, change: Change): Promise<Sett
         pathsOf(file).every((path) => path === FOLDER || known.some((one) => one.path === path)),
       ) ?? false,
   };
+}
+
+/** What a new profile changes for a repo that leaves every limit to it. The profile's own repo may feel none of that. */
+function profileChanges(files: SettingsFile[], changed: SettingsFile[]): PolicyChange[] {
+  const under = (all: SettingsFile[]): Policy =>
+    resolvePolicy([LOOSEST, ...all.filter(({ layer }) => layer === "team")]);
+  return comparePolicies(under(files), under(replace(files, changed)));
+}
+
+/** The head's files are compared with those in force, so a branch that is behind seems to undo what it lacks. */
+async function staleSections(job: ThreadJob, { from }: Change, changed: SettingsFile[]): Promise<Section[]> {
+  if (!from) return [];
+  const paths = changed.map(({ file }) => file);
+  const start = await readFiles(job.api, job.repo, from, paths);
+  const stale = changed.filter(
+    (one) => !isDeepStrictEqual(start.get(one.file), job.files.find((file) => isSameFile(file, one))?.content),
+  );
+  if (stale.length === 0) return [];
+  const main = code(job.repo.defaultBranch);
+  const body = `It starts from another ${list(stale.map(({ file }) => code(file)))} than ${main} has now. Merge ${main} into it to see only its own changes.`;
+  return [{ title: "Some of these changes may not be its own", body, open: true }];
 }
 
 /** The settings files that differ, as they are at the head. */
@@ -130,10 +159,12 @@ function policyIn(repo: Repo, files: SettingsFile[]): Policy {
 }
 
 function replace(files: SettingsFile[], changed: SettingsFile[]): SettingsFile[] {
-  const isSame = (a: SettingsFile, b: SettingsFile): boolean =>
-    a.layer === b.layer && (a.layer === "team" || a.file === b.file);
-  const kept = files.map((file) => changed.find((one) => isSame(one, file)) ?? file);
+  const kept = files.map((file) => changed.find((one) => isSameFile(one, file)) ?? file);
   return [...kept, ...changed.filter((one) => !kept.includes(one))];
+}
+
+function isSameFile(a: SettingsFile, b: SettingsFile): boolean {
+  return a.layer === b.layer && (a.layer === "team" || a.file === b.file);
 }
 
 function pathsOf({ path, previousPath }: { path: string; previousPath?: string }): string[] {
