@@ -26,8 +26,12 @@ test("the README lists every page", () => {
   expect(PAGES.slice(1).filter((page) => !read("README.md").includes(`(${page})`))).toEqual([]);
 });
 
-test("every test that the table of rules names exists", () => {
-  const named = [...read("docs/rules.md").matchAll(/`([\w/-]+\.test\.ts)`/g)].map(([, path]) => `test/${path}`);
-  expect(named.length).toBeGreaterThan(20);
-  expect(named.filter((path) => !existsSync(path))).toEqual([]);
+test("every rule in the table of rules names tests that exist", () => {
+  const rows = read("docs/rules.md").match(/^\|.*\| (server|client|after the fact)\b.*/gm);
+  expect(rows.length).toBeGreaterThan(20);
+  const unproven = rows.filter((row) => {
+    const named = [...row.matchAll(/`([\w/-]+)`: "(.+?)"/g)];
+    return named.length === 0 || named.some(([, path, title]) => !read(`test/${path}.test.ts`).includes(title));
+  });
+  expect(unproven).toEqual([]);
 });
