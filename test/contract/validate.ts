@@ -6,7 +6,7 @@ import type { Description } from "./descriptions.ts";
 /** Where the descriptions are wrong or behind, so that GitHub's own traffic would fail too. */
 const ERRATA = [
   // A label's description is null until it is set, as every other route says.
-  /pulls: \/\*\/labels\/\*\/description must be string/,
+  /(pulls: \/\*|requested_reviewers: )\/labels\/\*\/description must be string/,
   // An account is said to be both a user and an enterprise.
   /installation.*\/account must have required property '(name|slug|created_at|updated_at)'/,
   // The lists of an app's events lack the newer ones.
