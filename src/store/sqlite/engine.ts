@@ -1,19 +1,20 @@
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
-import { Kysely, type SqliteDatabase, SqliteDialect, sql } from "kysely";
+import { Kysely, SqliteDialect, sql } from "kysely";
 import Database from "libsql";
 import type { Engine } from "../engine.ts";
 import { migrate } from "../migrate.ts";
 import type { Tables } from "../tables.ts";
 import { sqliteBacklog } from "./backlog.ts";
 import { groupCommits } from "./group-commits.ts";
+import { reusingStatements } from "./statements.ts";
 
 export async function openSqlite(file: string): Promise<Engine> {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   closeSync(openSync(file, "a", 0o600));
   const database = new Database(file);
   database.exec("pragma busy_timeout = 5000; pragma journal_mode = wal; pragma synchronous = full");
-  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: database as SqliteDatabase }) });
+  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: reusingStatements(database) }) });
   const transaction = groupCommits(db);
   let unlock = (): void => {};
   await migrate(db, "sqlite").catch((error: unknown) => {
