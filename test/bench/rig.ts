@@ -1,5 +1,7 @@
+import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Worker } from "node:worker_threads";
 import { ROOT } from "../sandbox/app/build.ts";
 import type { SandboxOptions } from "../sandbox/sandbox.ts";
 import { World } from "../scenarios/harness/world.ts";
@@ -96,6 +98,23 @@ export class Rig {
     const sentAt = performance.now();
     this.hub.webhooks.pump();
     return sentAt;
+  }
+
+  /** Lets `act` happen on GitHub, then sends its webhooks as fast as the app acknowledges them. */
+  async flood(act: () => unknown): Promise<{ status: number; ms: number }[]> {
+    const { faults, webhooks, credentials } = this.hub;
+    faults.set({ webhooks: "drop" });
+    this.forget();
+    await act();
+    faults.set({ webhooks: "deliver" });
+    const workerData = {
+      url: webhooks.targets[0],
+      secret: credentials.webhookSecret,
+      senders: SENDERS,
+      webhooks: webhooks.made,
+    };
+    const [acks] = await once(new Worker(join(ROOT, "test/bench/senders.js"), { workerData }), "message");
+    return acks;
   }
 
   /** All that the app does about one event, and about the webhooks that its own writes cause. */

@@ -38,17 +38,19 @@ export const burstRow: Row = {
       const repos = await rig.prepare(() => org.install(org.repos(BURST.repos)));
       const before = await rig.usage();
       const pulls: Pull[] = [];
-      const sentAt = await rig.release(() => {
+      let sentAt = 0;
+      const acks = await rig.flood(() => {
         while (pulls.length < BURST.pulls) pulls.push(org.open(repos[pulls.length % repos.length] as Repo));
+        sentAt = performance.now();
       });
       await rig.settle();
       const seconds = (performance.now() - sentAt) / 1000;
       const after = await rig.usage();
-      const acks = openedDeliveries(rig).map(({ ms }) => ms);
+      const times = acks.map(({ ms }) => ms);
       return [
-        atMost("Refused", rig.hub.webhooks.deliveries.filter(({ status }) => status !== 202).length, 0),
-        under("Ack, p99", percentile(acks, 99), 250, "ms"),
-        noted("Ack, median", percentile(acks, 50), "ms"),
+        atMost("Refused", BURST.pulls - acks.filter(({ status }) => status === 202).length, 0),
+        under("Ack, p99", percentile(times, 99), 250, "ms"),
+        noted("Ack, median", percentile(times, 50), "ms"),
         allOf("PRs with their check", waiting(rig, pulls), BURST.pulls),
         noted("Time until all have a check and a card", seconds, "s"),
         noted("App's CPU time for each PR", (after.cpuMs - before.cpuMs) / BURST.pulls, "ms"),
