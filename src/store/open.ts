@@ -1,5 +1,6 @@
 import type { Engine } from "./engine.ts";
 import { Damper } from "./queue/damper.ts";
+import { Floods } from "./queue/floods.ts";
 import { Worker } from "./queue/worker.ts";
 import { openSqlite } from "./sqlite/engine.ts";
 import type { Db, Session, Store } from "./store.ts";
@@ -18,6 +19,7 @@ export async function openEngine(location: Location, onError: OnError): Promise<
 export async function openStore(location: Location, onError: OnError = () => {}): Promise<Store> {
   const engine = await openEngine(location, onError);
   const damper = new Damper();
+  const floods = new Floods();
   const turns = new Map<string, Promise<unknown>>();
   let worker: Worker | undefined;
 
@@ -30,6 +32,7 @@ export async function openStore(location: Location, onError: OnError = () => {})
         deliveryId,
         dueAt: mark.priority === "live" ? damper.marked(mark.subject, now) : now,
       }));
+      if (deliveryId && marks[0]) floods.arrived(marks[0].installationId, now);
       if (due.length > 0) await engine.backlog.add(db, due);
     },
   });
@@ -66,7 +69,7 @@ export async function openStore(location: Location, onError: OnError = () => {})
         damper.ran(job.subject, Date.now());
         return run(job);
       };
-      worker = new Worker(engine.backlog, noteAndRun, onError);
+      worker = new Worker(engine.backlog, floods, noteAndRun, onError);
       await worker.start();
     },
     isIdle: () => engine.backlog.isEmpty(),

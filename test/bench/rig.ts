@@ -101,7 +101,7 @@ export class Rig {
   }
 
   /** Lets `act` happen on GitHub, then sends its webhooks as fast as the app acknowledges them. */
-  async flood(act: () => unknown): Promise<{ status: number; ms: number }[]> {
+  async flood(keepAlive: boolean, act: () => unknown): Promise<{ status: number; ms: number }[]> {
     const { faults, webhooks, credentials } = this.hub;
     faults.set({ webhooks: "drop" });
     this.forget();
@@ -111,6 +111,7 @@ export class Rig {
       url: webhooks.targets[0],
       secret: credentials.webhookSecret,
       senders: SENDERS,
+      keepAlive,
       webhooks: webhooks.made,
     };
     const [acks] = await once(new Worker(join(ROOT, "test/bench/senders.js"), { workerData }), "message");

@@ -4,8 +4,8 @@ import { once } from "node:events";
 import { Agent, request } from "node:http";
 import { parentPort, workerData } from "node:worker_threads";
 
-const { url, secret, senders, webhooks } = workerData;
-const agent = new Agent({ keepAlive: true });
+const { url, secret, senders, keepAlive, webhooks } = workerData;
+const agent = new Agent({ keepAlive });
 const acks = [];
 
 async function send({ guid, event, body }) {

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "@jest/globals";
 import { Damper } from "../../src/store/queue/damper.ts";
+import { Floods } from "../../src/store/queue/floods.ts";
+import { withoutRoom } from "../../src/store/queue/slots.ts";
 import { backOffMs } from "../../src/store/queue/worker.ts";
 import { type Job, RetryLater } from "../../src/store/store.ts";
 import { until } from "../until.ts";
@@ -153,6 +155,16 @@ test("back-off starts at half a second, ends at five minutes, and is three secon
   expect(backOffMs(1)).toBe(500);
   expect(backOffMs(failures)).toBeLessThan(3100);
   expect(backOffMs(10_000)).toBe(300_000);
+});
+
+test("an installation has one slot while its webhooks pour in, and others keep theirs", () => {
+  const floods = new Floods();
+  const running = [1, 2].map((installationId) => ({ subject: "a", installationId, priority: "live" as const }));
+  for (let now = 0; now < 100; now += 10) floods.arrived(1, now);
+  floods.arrived(2, 100);
+  expect(withoutRoom("live", running, floods, 100)).toEqual([1]);
+  expect(withoutRoom("live", [], floods, 100)).toEqual([]);
+  expect(withoutRoom("live", running, floods, 400)).toEqual([]);
 });
 
 describe("a subject that is marked again and again", () => {

@@ -1,4 +1,5 @@
 import type { Mark, Priority } from "../store.ts";
+import type { Floods } from "./floods.ts";
 
 const SLOTS = {
   live: { all: 32, each: 12 },
@@ -9,11 +10,11 @@ const SLOTS = {
 const RESERVED = 8;
 
 /** The installations that may not start a job of this priority now, or `"all"`. */
-export function withoutRoom(priority: Priority, running: Mark[]): number[] | "all" {
+export function withoutRoom(priority: Priority, running: Mark[], floods: Floods, now: number): number[] | "all" {
   const counts = new Map<number, number>();
   for (const { installationId } of running) counts.set(installationId, (counts.get(installationId) ?? 0) + 1);
   const { all, each } = SLOTS[priority];
   if (running.length >= all) return "all";
   const most = running.length >= all - RESERVED ? 1 : each;
-  return [...counts].filter(([, count]) => count >= most).map(([id]) => id);
+  return [...counts].filter(([id, count]) => count >= most || floods.isFlooded(id, now)).map(([id]) => id);
 }

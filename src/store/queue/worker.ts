@@ -1,6 +1,7 @@
 import { setTimeout as sleep, setImmediate as yieldToIo } from "node:timers/promises";
 import { type Job, RetryLater } from "../store.ts";
 import type { Backlog, Retry, TakenJob } from "./backlog.ts";
+import type { Floods } from "./floods.ts";
 import { withoutRoom } from "./slots.ts";
 
 /** Only a safety net: marks and due times wake the worker themselves. */
@@ -14,6 +15,7 @@ export function backOffMs(failures: number): number {
 /** Runs jobs from a backlog until it is stopped. */
 export class Worker {
   readonly #backlog: Backlog;
+  readonly #floods: Floods;
   readonly #run: (job: Job) => Promise<void>;
   readonly #onError: (error: unknown) => void;
   readonly #running = new Map<TakenJob, Promise<void>>();
@@ -21,8 +23,9 @@ export class Worker {
   #stopped = false;
   #loop: Promise<void> | undefined;
 
-  constructor(backlog: Backlog, run: (job: Job) => Promise<void>, onError: (error: unknown) => void) {
+  constructor(backlog: Backlog, floods: Floods, run: (job: Job) => Promise<void>, onError: (error: unknown) => void) {
     this.#backlog = backlog;
+    this.#floods = floods;
     this.#run = run;
     this.#onError = onError;
   }
@@ -68,7 +71,7 @@ export class Worker {
 
   async #startOne(): Promise<boolean> {
     for (const priority of ["live", "background"] as const) {
-      const full = withoutRoom(priority, [...this.#running.keys()]);
+      const full = withoutRoom(priority, [...this.#running.keys()], this.#floods, Date.now());
       const job = full === "all" ? undefined : await this.#backlog.take(priority, full);
       if (!job) continue;
       const ended = this.#attempt(job).then(() => {

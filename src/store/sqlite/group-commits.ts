@@ -4,6 +4,7 @@ import type { Db } from "../store.ts";
 
 /** Bounds how long one commit keeps the process from other work. */
 const LARGEST_GROUP = 64;
+const WORTH_A_SYNC = 8;
 
 interface Member {
   work(db: Db): Promise<unknown>;
@@ -14,6 +15,12 @@ interface Member {
 /** Transactions that start together share one sync to disk. Each has a savepoint, so that it fails alone. */
 export function groupCommits(db: Db): Engine["transaction"] {
   const waiting: Member[] = [];
+
+  // Webhooks on new connections come one to a turn of the loop, so a small group waits for as long as it grows.
+  function gather(size: number): void {
+    if (waiting.length > size && waiting.length < WORTH_A_SYNC) setImmediate(gather, waiting.length);
+    else flush();
+  }
 
   function flush(): void {
     const group = waiting.splice(0, LARGEST_GROUP);
@@ -27,7 +34,7 @@ export function groupCommits(db: Db): Engine["transaction"] {
 
   return <T>(work: (db: Db) => Promise<T>) =>
     new Promise<T>((resolve, reject) => {
-      if (waiting.push({ work, resolve, reject }) === 1) setImmediate(flush);
+      if (waiting.push({ work, resolve, reject }) === 1) setImmediate(gather, 0);
     });
 }
 

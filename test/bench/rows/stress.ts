@@ -28,8 +28,8 @@ async function waitFor(isDone: () => boolean): Promise<number> {
   return (performance.now() - began) / 1000;
 }
 
-export const burstRow: Row = {
-  title: "1,000 PRs from 32 senders",
+export const burstRow = (keepAlive: boolean): Row => ({
+  title: `1,000 PRs from 32 senders, ${keepAlive ? "who keep their connections" : "each on a new connection"}`,
   pacing: false,
   measure: () =>
     withRig(async (rig) => {
@@ -39,7 +39,7 @@ export const burstRow: Row = {
       const before = await rig.usage();
       const pulls: Pull[] = [];
       let sentAt = 0;
-      const acks = await rig.flood(() => {
+      const acks = await rig.flood(keepAlive, () => {
         while (pulls.length < BURST.pulls) pulls.push(org.open(repos[pulls.length % repos.length] as Repo));
         sentAt = performance.now();
       });
@@ -57,7 +57,7 @@ export const burstRow: Row = {
         noted("Peak memory", after.peakMib, "MiB"),
       ];
     }),
-};
+});
 
 export const killRow: Row = {
   title: `Killed after ${ACKS_BEFORE_KILL} acks`,
