@@ -34,12 +34,14 @@ export function dueItems(verdict: Verdict): Verdict["items"] {
 export function whoCanAnswer(verdict: Verdict): string {
   const due = dueItems(verdict);
   const groups = new Map<string, { need: Need; items: Set<Item> }>();
-  for (const { item, needs } of due) {
-    for (const need of needs.filter(({ met }) => !met)) {
-      const group = groups.get(ruleKey(need.rule)) ?? { need, items: new Set() };
-      groups.set(ruleKey(need.rule), group);
-      group.items.add(item);
-    }
+  const open = due.flatMap(({ item, needs }) => needs.filter(({ met }) => !met).map((need) => ({ item, need })));
+  // The yes that meets a narrower rule is also a writer's, and listing both would read as two people.
+  const narrower = open.filter(({ need }) => ruleText(need.rule) !== ANYONE.write);
+  const implied = new Set(narrower.map(({ item }) => wordFor(item)));
+  for (const { item, need } of open.filter((one) => narrower.includes(one) || !implied.has(wordFor(one.item)))) {
+    const group = groups.get(ruleKey(need.rule)) ?? { need, items: new Set() };
+    groups.set(ruleKey(need.rule), group);
+    group.items.add(item);
   }
   const lines = [...groups.values()].map(({ need: { rule, by }, items }) =>
     [
@@ -56,8 +58,12 @@ export function whoCanAnswer(verdict: Verdict): string {
 
 /** The commands that give the next yes, each exactly as it should be typed. */
 export function approveCommands({ verdict, handle }: Pick<View, "verdict" | "handle">): string[] {
-  const names = dueItems(verdict).map(({ item }) => (item.kind === "plain" ? "" : ` ${item.id}`));
+  const names = dueItems(verdict).map(({ item }) => wordFor(item));
   return [...new Set(names.length > 0 ? names : [""])].map((name) => `/kotharo approve ${short(handle)}${name}`);
+}
+
+function wordFor({ kind, id }: Item): string {
+  return kind === "plain" ? "" : ` ${id}`;
 }
 
 /** What to type or where to click for the next yes. */

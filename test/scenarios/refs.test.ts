@@ -84,6 +84,7 @@ test("a new root commit cannot replace main, and its request shows all that woul
   for (const part of ["shares no history", main.slice(0, 12), "`merge`", "`run-migration`", "`settings`"]) {
     expect(card).toContain(part);
   }
+  expect(card).toContain("**Who can answer:** a maintainer or an admin");
   await request.approve(repo.writer2);
   expect(await lastComment(repo, request.thread)).toContain("a maintainer or an admin");
   expect(await repo.tip("main")).toBe(main);
