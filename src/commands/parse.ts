@@ -11,7 +11,7 @@ export interface Typed {
 /** A comment's commands, or why none of them was read. */
 export type Parsed = Typed[] | { why: string };
 
-export const MOST_COMMANDS = 10;
+const MOST_COMMANDS = 10;
 const MOST_CHARACTERS = 10_000;
 const MOST_LINES = 500;
 const MOST_MARKUP = 300;

@@ -7,7 +7,7 @@ import { type Connection, nodesOf } from "./connection.ts";
 import { orAbsent, statusOf } from "./errors.ts";
 
 /** The task of the deployments through which `kotharo gate deploy` asks. */
-export const STEP_TASK = "kotharo:gate";
+const STEP_TASK = "kotharo:gate";
 
 /** How the app answers such a deployment. A yes is not `success`, because nothing has been deployed yet. */
 export const STEP_STATES = { asked: "pending", yes: "in_progress", no: "failure" } as const;

@@ -20,8 +20,6 @@ export interface LoadedPolicy {
   profileNote?: string;
 }
 
-export const SETTINGS_KEY = "settings";
-
 export function profileRepoOf({ profileRepo }: Config, repo: Repo): ProfileRepo {
   return profileRepoNamed(profileRepo, repo.owner);
 }
@@ -70,7 +68,7 @@ export async function loadPolicy(job: RepoContext, settings: Settings): Promise<
 }
 
 function repoFiles(repo: Repo): Slot<SettingsFile[]> {
-  return repoSlot(repo.id, SETTINGS_KEY);
+  return repoSlot(repo.id, "settings");
 }
 
 // By installation, because an org can change its name.

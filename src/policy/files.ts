@@ -1,7 +1,7 @@
 import type { LayerName } from "./policy.ts";
 
 export const SETTINGS_PATH = ".claude/kotharo.toml";
-export const LOCAL_PATH = ".claude/kotharo.local.toml";
+const LOCAL_PATH = ".claude/kotharo.local.toml";
 
 /** Every file of a repo that can change its policy. */
 export const REPO_FILES: { layer: LayerName; path: string }[] = [

@@ -145,7 +145,6 @@ export const settingsSchema = z
   .meta({ title: "Kotharo settings" });
 
 export type Settings = z.output<typeof settingsSchema>;
-export type RuleSettings = z.output<typeof rule>;
 
 /** The keys that each table knows. */
 export const KEYS: Record<string, string[]> = {

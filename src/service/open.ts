@@ -21,12 +21,6 @@ export async function openServices(env: Environment): Promise<ServerServices> {
   return { config, github, log, store };
 }
 
-/** For an operator's command that needs GitHub too. It can run beside the server. */
-export async function withServices<T>(work: (services: Services) => Promise<T>, env = loadEnvironment()): Promise<T> {
-  const services = await openServices({ ...env, LOG_LEVEL: "error" });
-  return work(services).finally(() => services.store.close());
-}
-
 /** For an operator's command that needs only the database, and so no credentials. It can run beside the server. */
 export async function withStore<T>(work: (store: Store) => Promise<T>, env = loadEnvironment()): Promise<T> {
   const store = await openNamed(existingLocation(env));

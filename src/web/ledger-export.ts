@@ -1,7 +1,7 @@
 import { setImmediate as pause } from "node:timers/promises";
 import type { LedgerPages, LedgerRow } from "../store/ledger-search.ts";
 
-export const EXPORT_FORMATS = ["jsonl", "csv"] as const;
+const EXPORT_FORMATS = ["jsonl", "csv"] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 
 type Cell = string | number | null;

@@ -4,7 +4,6 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { sql } from "kysely";
 import { DEFAULT_RULE } from "../../src/policy/match.ts";
 import type { Services } from "../../src/service/services.ts";
@@ -42,8 +41,6 @@ export interface PageFigure {
   page: string;
   /** The median, or the only run of a first visit or an export. */
   ms: number;
-  /** Processor time, which a busy machine changes less. */
-  cpuMs: number;
   /** GitHub calls for one view. */
   calls: number;
 }
@@ -69,13 +66,11 @@ export async function benchPages(): Promise<PageFigure[]> {
     }
 
     const view = async (page: string, login: string, path: string): Promise<PageFigure> => {
-      const [began, cpu, before] = [performance.now(), process.cpuUsage(), github.calls()];
+      const [began, before] = [performance.now(), github.calls()];
       const reply = await site.request(path, { headers: { cookie: cookies[login] ?? "" } });
       if (reply.status !== 200) throw new Error(`${path} answered ${reply.status}`);
       await reply.body?.pipeTo(new WritableStream());
-      const { user, system } = process.cpuUsage(cpu);
-      const [ms, cpuMs] = [Math.round(performance.now() - began), Math.round((user + system) / 1000)];
-      return { page, ms, cpuMs, calls: github.calls() - before };
+      return { page, ms: Math.round(performance.now() - began), calls: github.calls() - before };
     };
     const figures = [await view("First visit, which reads access to 3,000 repos", "lead", "/")];
     for (const page of PAGES) {
@@ -154,5 +149,3 @@ async function startGitHub() {
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return { url, calls: () => calls, stop: () => server.close().closeAllConnections() };
 }
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) console.table(await benchPages());

@@ -39,7 +39,7 @@ export function showGit({ output }: { output: string }): void {
   show("git", telling.map((line) => line.trim()).join("\n"));
 }
 
-export async function newestCard(repo: TestRepo, thread: Thread): Promise<string> {
+async function newestCard(repo: TestRepo, thread: Thread): Promise<string> {
   return (await repo.appComments(thread)).findLast(({ body }) => body.includes("kotharo:card"))?.body ?? "";
 }
 

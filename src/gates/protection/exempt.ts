@@ -22,7 +22,7 @@ export function exemptNames({ exempt }: Config, owner: string): string[] {
   return [...new Set(exempt)].filter((name) => !name.includes("/") || name.startsWith(`${owner.toLowerCase()}/`));
 }
 
-export async function resolveExempt(api: Api, names: string[]): Promise<BypassActor[]> {
+async function resolveExempt(api: Api, names: string[]): Promise<BypassActor[]> {
   const actors = await Promise.all(names.map((name) => findBypassActor(api, name)));
   return actors.filter((actor) => actor !== undefined);
 }

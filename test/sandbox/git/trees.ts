@@ -2,9 +2,9 @@ import { readCommit } from "./commits.ts";
 import type { Objects } from "./objects.ts";
 
 export const TREE_MODE = "040000";
-export const FILE_MODE = "100644";
+const FILE_MODE = "100644";
 export const SYMLINK_MODE = "120000";
-export const SUBMODULE_MODE = "160000";
+const SUBMODULE_MODE = "160000";
 
 export interface Entry {
   path: string;
