@@ -8,5 +8,7 @@ export default {
   },
   globalSetup: "./test/setup/build.js",
   setupFiles: ["./test/setup/loopback-only.cjs"],
+  // Scenarios spend much of their time waiting for the app.
+  maxWorkers: "100%",
   testTimeout: 120_000,
 };

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { coverage } from "../../src/approval/coverage.ts";
 import { decide } from "../../src/approval/decide.ts";
 import { resolvePolicy } from "../../src/policy/resolve.ts";
+import { seeded } from "../seeded.ts";
 
 const person = (id, login, bot = false) => ({ id, login, bot });
 const [ann, bob, reader, bot] = [person(1, "ann"), person(2, "bob"), person(3, "reader"), person(4, "Copilot", true)];
@@ -98,7 +99,7 @@ test("nothing is approved without a standing yes from a human writer for this co
       const valid = standing.some(({ by, says, content }) => says === "yes" && content === "now" && by.id <= 2);
       expect(verdict({ answers }).state === "approved").toBe(valid && standing.every(({ says }) => says === "yes"));
     }),
-    { seed: 7, numRuns: 500 },
+    seeded(500),
   );
 });
 

@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { parseCommands } from "../../src/commands/parse.ts";
 import { code, codeBlock } from "../../src/views/text.ts";
+import { seeded } from "../seeded.ts";
 
 const APPROVE = [{ name: "approve", rest: "" }];
-const SEEDED = { seed: 20_261_225, numRuns: 400 };
+const SEEDED = seeded(400);
 
 describe("a command counts", () => {
   test.each([

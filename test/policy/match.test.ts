@@ -10,6 +10,7 @@ import {
   selects,
 } from "../../src/policy/match.ts";
 import { matchesRef, rulesetPatterns, whyUntranslatable } from "../../src/policy/ruleset-patterns.ts";
+import { seeded } from "../seeded.ts";
 import { policyOf } from "./files.ts";
 
 test.each([
@@ -70,7 +71,7 @@ test("a glob, its ruleset patterns and picomatch select the same branches", () =
       expect(matchesRef(glob, branch)).toBe(inRuleset);
       expect(picomatch(glob)(branch)).toBe(inRuleset);
     }),
-    { seed: 1, numRuns: 3000 },
+    seeded(3000),
   );
 });
 

@@ -8,9 +8,10 @@ import { environmentClass, matchesAny, patternsOf } from "../../src/policy/match
 import type { Policy } from "../../src/policy/policy.ts";
 import { hasError } from "../../src/policy/read-layer.ts";
 import { resolvePolicy } from "../../src/policy/resolve.ts";
+import { seeded } from "../seeded.ts";
 import { file, filesOf } from "./files.ts";
 
-const RUNS = { seed: 7, numRuns: 300 };
+const RUNS = seeded(300);
 const some = <T extends object>(shape: { [K in keyof T]: fc.Arbitrary<T[K]> }) =>
   fc.record(shape, { requiredKeys: [] });
 const names = fc.subarray(["dev", "preview-*", "qa", "*"]);
@@ -90,7 +91,7 @@ test("no text crashes the reader or adds an action, and a broken file is guided 
       if (hasError(policy.problems)) expect(policy.level.value).toBe("guided");
       for (const { line } of policy.problems) expect(text.split(/\r\n?|\n/)[line - 1]).toBeDefined();
     }),
-    { ...RUNS, numRuns: 2000 },
+    seeded(2000),
   );
 });
 
@@ -104,6 +105,6 @@ test("every glob that the reader accepts can be matched", () => {
       expect(matchesAny(policy.migrationPaths, "db/migrate/1.rb")).toBe(true);
       expect(environmentClass(policy, "other").value).toBe("shared");
     }),
-    { ...RUNS, numRuns: 1500 },
+    seeded(1500),
   );
 });

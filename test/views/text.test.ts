@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { code, fitComment, list, nameOf } from "../../src/views/text.ts";
+import { seeded } from "../seeded.ts";
 
 test("users' text is always exactly one code span", () => {
   const nasty = fc.constantFrom("`", "``", "@all", "\n", "<b>", "](x)", "\\", " ", "\ud800");
@@ -9,7 +10,7 @@ test("users' text is always exactly one code span", () => {
       const [paragraph, ...more] = fromMarkdown(`a ${code(parts.join(""))} z`).children;
       expect([more, paragraph.children.map(({ type }) => type)]).toEqual([[], ["text", "inlineCode", "text"]]);
     }),
-    { seed: 11, numRuns: 500 },
+    seeded(500),
   );
 });
 

@@ -1,6 +1,7 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { type Change, planUndo } from "../../../src/gates/tickets/changes.ts";
+import { seeded } from "../../seeded.ts";
 
 const ticket = { title: "", body: "", state: "open", milestone: null, assignees: [] };
 
@@ -84,7 +85,7 @@ test("in any history and order of arrival, a denial leaves the last text that a 
       expect(planUndo(arrived, { ...ticket, title })[0]?.edit?.to ?? title).toBe(wanted);
       expect(planUndo(arrived, { ...ticket, title: wanted })[0]?.edit).toBeUndefined();
     }),
-    { seed: 1, numRuns: 1000 },
+    seeded(1000),
   );
 });
 
