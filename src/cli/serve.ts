@@ -6,9 +6,10 @@ export function addServe(program: Command): void {
     .command("serve")
     .description("run the app; without credentials, serve a page that registers it on GitHub")
     .action(async () => {
-      // V8 would grow the heap for young objects by about 30 MiB, and keep that while the app is idle.
+      // Loading alone would grow V8's young heap by 30 MiB. Only a burst of work needs that much.
       setFlagsFromString("--semi-space-growth-factor=1");
       const { serve } = await import("../service/serve.ts");
+      setFlagsFromString("--semi-space-growth-factor=2");
       await serve();
       // A job that outlasted the grace period must not keep the process alive.
       process.exit();
