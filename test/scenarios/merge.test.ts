@@ -1,3 +1,4 @@
+import { until } from "../until.ts";
 import { useWorld } from "./harness/jest.ts";
 import { addMergeQueue } from "./protections.ts";
 
@@ -91,6 +92,19 @@ describe("after a yes", () => {
     const approved = pr.head;
     await repo.agentBot.pushTo(pr, { "more.txt": "more" });
     expect(await state(repo, approved)).toBe("action_required");
+  });
+
+  test("nor does it when the new head is merged before that could be written", async () => {
+    const { repo, pr } = await approvedBehindMain();
+    const approved = pr.head;
+    await world.together(async () => {
+      await world.faults({ rules: [{ method: "POST", path: "/check-runs$", body: `"head_sha":"${approved}"` }] });
+      await repo.agentBot.pushTo(pr, {});
+      await until(async () => (await repo.checks(pr)).some(({ conclusion }) => conclusion === "success"));
+      await repo.agentBot.ok("PUT", `pulls/${pr.number}/merge`);
+      await world.heal();
+    });
+    expect([await state(repo, approved), await state(repo, pr)]).toEqual(["action_required", "success"]);
   });
 
   test("closing takes the pass back, and reopening restores it", async () => {

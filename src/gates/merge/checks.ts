@@ -99,7 +99,8 @@ async function moveOn(
       for (const { thread } of others) threads.add(thread);
       if (others.length > 0) return {};
       // A pass stays on a commit for good, where the next pull request with that head would find it.
-      const stale = last?.passes && request.state !== "done";
+      const landed = request.state === "done" && place.sha === job.thread.pull?.head;
+      const stale = last?.passes && !landed;
       return { check: stale ? leftCheck(job, request) : undefined, forget: true };
     });
   }
