@@ -6,24 +6,29 @@ import { useWorld } from "./harness/jest.ts";
 const world = useWorld();
 const makeRepo = (files = {}) => world.repo({ files, plan: "free" });
 
-async function gate(repo, args, env = {}) {
+async function gate(repo, args, env = {}, onOutput?) {
   const usual = { GH_TOKEN: repo.writer.token, GITHUB_API_URL: world.api, GITHUB_REPOSITORY: repo.fullName };
-  return world.cli(["gate", "deploy", ...args], { env: { ...usual, GITHUB_SHA: await repo.tip("main"), ...env } });
+  return world.cli(["gate", "deploy", ...args], {
+    onOutput,
+    env: { ...usual, GITHUB_SHA: await repo.tip("main"), ...env },
+  });
 }
 
 /** Starts the step, and waits until its deployment is there. */
 async function startGate(repo, args, env = {}) {
-  const ended = gate(repo, args, env);
+  const printed: string[] = [];
+  const ended = gate(repo, args, env, (text) => printed.push(text));
   const steps = () => repo.admin.ok("GET", "deployments?task=kotharo:gate");
   await until(async () => (await steps()).length > 0);
   const [deployment] = await steps();
   await world.settle();
-  return { ended, statuses: `deployments/${deployment.id}/statuses` };
+  return { ended, printed, statuses: `deployments/${deployment.id}/statuses` };
 }
 
 test("on the free plan the step says where to answer and exits 0 on a yes; the deploy after it is no breach", async () => {
   const repo = await makeRepo();
-  const { ended } = await startGate(repo, ["production"]);
+  const { ended, printed } = await startGate(repo, ["production"]);
+  await until(() => printed.join("").includes("Answer at"));
   const issue = await standingIssue(repo, "production");
   await repo.admin.comment(issue, `/kotharo approve ${(await lastCard(repo, issue)).id}`);
   const { code, stdout } = await ended;

@@ -26,11 +26,19 @@ export function dataOf({ status, data }: Answer, what: string): Json {
   throw new Error(`${what} answered ${status}: ${data.message} ${JSON.stringify(data.errors) ?? ""}`);
 }
 
-export function run(file: string, args: string[], options: { cwd: string; env: NodeJS.ProcessEnv }) {
+export interface RunOptions {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  /** Hears its output while it runs. */
+  onOutput?: (text: string) => void;
+}
+
+export function run(file: string, args: string[], { onOutput, ...options }: RunOptions) {
   return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
     const child = execFile(file, args, { ...options, maxBuffer: 2 ** 30 }, (_, stdout, stderr) => {
       resolve({ code: child.exitCode ?? 1, stdout, stderr });
     });
+    if (onOutput) child.stdout?.on("data", onOutput);
     child.stdin?.end();
   });
 }

@@ -6,7 +6,7 @@ import { type FaultSettings, HEALTHY } from "../../sandbox/http/faults.ts";
 import { ORG } from "../../sandbox/model/cast.ts";
 import { type Sandbox, type SandboxOptions, startSandbox } from "../../sandbox/sandbox.ts";
 import { freshDatabase } from "../../store/postgres.ts";
-import { dataOf, type Json, run, send } from "./http.ts";
+import { dataOf, type Json, type RunOptions, run, send } from "./http.ts";
 import { TestRepo } from "./repo.ts";
 
 const NODE_OPTIONS = `--require ${JSON.stringify(join(ROOT, "test/setup/loopback-only.cjs"))}`;
@@ -162,8 +162,12 @@ export class World {
   }
 
   /** Runs the `kotharo` command with the app's own environment. */
-  cli(args: string[], { env, cwd = this.hub.dir }: { env?: Env; cwd?: string } = {}) {
-    return run(process.execPath, [CLI, ...args], { cwd, env: { ...this.fleet.env, HOME: this.hub.dir, ...env } });
+  cli(args: string[], { env, cwd = this.hub.dir, onOutput }: Partial<RunOptions> = {}) {
+    return run(process.execPath, [CLI, ...args], {
+      cwd,
+      onOutput,
+      env: { ...this.fleet.env, HOME: this.hub.dir, ...env },
+    });
   }
 
   async ledger(): Promise<Json[]> {
