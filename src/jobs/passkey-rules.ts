@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Item } from "../approval/request.ts";
-import { digestOf } from "../digest.ts";
-import { effectiveValues, originText, ruleText } from "../policy/describe.ts";
+import { originText, policyDigest, ruleText } from "../policy/describe.ts";
 import { profileRepoNamed } from "../policy/files.ts";
 import { selects } from "../policy/match.ts";
 import type { ApprovalRule, Policy } from "../policy/policy.ts";
@@ -67,7 +66,7 @@ export async function keepPasskeyRules(job: RepoContext, policy: Policy): Promis
   const whole = { ...policy, approval: [...policy.approval, ...kept.map(forAnyRepo)] };
   const origins = list(kept.map(({ origin }) => code(originText(origin))));
   return {
-    policy: { ...whole, digest: digestOf(effectiveValues(whole)).slice(0, 12) },
+    policy: { ...whole, digest: policyDigest(whole) },
     note: `The passkey rule that was at ${origins} stays in force here, because no passkey approved its end. Put it back, or end it with a pull request that edits this repo's settings.`,
   };
 }

@@ -1,3 +1,4 @@
+import { digestOf } from "../digest.ts";
 import { LANES, LEVEL_ACTIONS, type LevelAction } from "./actions.ts";
 import { notASetting, plainName } from "./names.ts";
 import type { ApprovalRule, Origin, Policy, Sourced } from "./policy.ts";
@@ -52,6 +53,11 @@ export function effectiveValues(policy: Values): Record<string, string[]> {
       [...new Set(entries.map(({ value }) => value))].sort(),
     ]),
   );
+}
+
+/** How the ledger names a policy. */
+export function policyDigest(policy: Values): string {
+  return digestOf(effectiveValues(policy)).slice(0, 12);
 }
 
 /** One row for each key and origin. With `only`, the rows of that key or table, in full; none if it is unknown. */

@@ -3,7 +3,7 @@ import { digestOf } from "../digest.ts";
 import { LANES, type Lane, type Level, STOPS, type Stop } from "./actions.ts";
 import { DEFAULT, kept, levelOf, overruledDevs, type Stack, unaskedOf, warningsOf } from "./autonomy.ts";
 import { ENVIRONMENTS, GUIDED_STOPS, LONG_LIVED } from "./defaults.ts";
-import { effectiveValues } from "./describe.ts";
+import { policyDigest } from "./describe.ts";
 import { accountName } from "./findings.ts";
 import { entriesOf, type Layer, layersOf } from "./layers.ts";
 import { memo } from "./memo.ts";
@@ -43,7 +43,7 @@ function resolve(files: SettingsFile[]): Policy {
   return {
     ...values,
     problems: [...files.flatMap(problemsOf), ...warningsOf(stack, level.value), ...overruledDevs(values)],
-    digest: digestOf(effectiveValues(values)).slice(0, 12),
+    digest: policyDigest(values),
   };
 }
 
