@@ -6,13 +6,13 @@ import { writeAtomically } from "./disk.ts";
 import { git, type Project } from "./git.ts";
 import { jsonOrUndefined } from "./http.ts";
 
-const Entry = z.object({
+const AskRecord = z.object({
   /** Says which local refs to update after the yes. Left out for a local action, whose text may hold a password. */
   ask: Ask.optional(),
   /** True once a caller has been told of the yes. */
   reported: z.boolean().optional(),
 });
-type Entry = z.infer<typeof Entry>;
+type AskRecord = z.infer<typeof AskRecord>;
 
 const KEEP_MS = 60 * 24 * 3600_000;
 
@@ -24,12 +24,12 @@ export class AskedHere {
     this.#folder = resolve(root, git(root, ["rev-parse", "--git-common-dir"])?.trim() ?? "", "kotharo", "requests");
   }
 
-  get(id: string): Entry | undefined {
+  get(id: string): AskRecord | undefined {
     const path = this.#path(id);
-    return existsSync(path) ? Entry.safeParse(jsonOrUndefined(readFileSync(path, "utf8"))).data : undefined;
+    return existsSync(path) ? AskRecord.safeParse(jsonOrUndefined(readFileSync(path, "utf8"))).data : undefined;
   }
 
-  set(id: string, entry: Entry): void {
+  set(id: string, entry: AskRecord): void {
     writeAtomically(this.#path(id), JSON.stringify(entry));
     for (const name of readdirSync(this.#folder)) {
       const path = join(this.#folder, name);

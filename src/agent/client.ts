@@ -13,10 +13,10 @@ import {
 import { oneLine } from "../core/text.ts";
 import type { Server } from "./credentials.ts";
 import type { RepoName } from "./git.ts";
-import { type Call, callApi } from "./http.ts";
+import { type ApiCall, callApi } from "./http.ts";
 import { maskSecrets } from "./mask.ts";
 
-export interface ClientOptions {
+export interface AgentClientOptions {
   /** For one call, on top of the time that it asks the server to wait. */
   timeoutMs?: number;
   signal?: AbortSignal;
@@ -28,7 +28,7 @@ export class AgentClient {
   readonly #timeoutMs: number;
   readonly #signal?: AbortSignal;
 
-  constructor(server: Server, { timeoutMs = 30_000, signal }: ClientOptions = {}) {
+  constructor(server: Server, { timeoutMs = 30_000, signal }: AgentClientOptions = {}) {
     this.#server = server;
     this.#timeoutMs = timeoutMs;
     this.#signal = signal;
@@ -79,7 +79,7 @@ export class AgentClient {
     await this.#call({ method: "DELETE", path: "/key" }, z.unknown());
   }
 
-  #call<T>(call: Omit<Call, "timeoutMs"> & Partial<Call>, schema: z.ZodType<T>): Promise<T> {
+  #call<T>(call: Omit<ApiCall, "timeoutMs"> & Partial<ApiCall>, schema: z.ZodType<T>): Promise<T> {
     const { url, key } = this.#server;
     return callApi(url, { key, timeoutMs: this.#timeoutMs, signal: this.#signal, ...call }, schema);
   }

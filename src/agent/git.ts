@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { MAX_SETTINGS_BYTES, REPO_FILES, SETTINGS_FOLDER } from "../core/policy/files.ts";
-import { type Entry, FOLDER, followLinks } from "../core/policy/links.ts";
+import { FOLDER, followLinks, type TreeEntry } from "../core/policy/links.ts";
 import type { FileContent } from "../core/policy/policy.ts";
 import { readInRepo } from "./disk.ts";
 
@@ -69,7 +69,7 @@ export function originRepo(project: Project): RepoName | undefined {
 export function committedFiles(project: Project, commit = "HEAD"): Map<string, FileContent> {
   const usual = [SETTINGS_FOLDER, ...REPO_FILES.map(({ path }) => path)];
   const listing = listAt(project, commit, usual);
-  const entryAt = (path: string): Entry => {
+  const entryAt = (path: string): TreeEntry => {
     const lines = usual.includes(path) ? listing : listAt(project, commit, [path]);
     const [mode, type, id = "", size] = lines.find((line) => line.endsWith(`\t${path}`))?.split(/\s+/) ?? [];
     if (!type) return { kind: "absent" };

@@ -4,7 +4,7 @@ import type { z } from "zod";
 import { ApiError } from "../core/agent-api.ts";
 import { oneLine } from "../core/text.ts";
 
-export interface Call {
+export interface ApiCall {
   method: "GET" | "POST" | "DELETE";
   /** Below /api/v1. */
   path: string;
@@ -33,7 +33,7 @@ export class ServerError extends Error {
 }
 
 /** Calls the Kotharo API and checks the answer against `schema`. */
-export async function callApi<T>(url: string, call: Call, schema: z.ZodType<T>): Promise<T> {
+export async function callApi<T>(url: string, call: ApiCall, schema: z.ZodType<T>): Promise<T> {
   const timeout = AbortSignal.timeout(Math.ceil(call.timeoutMs));
   const signal = call.signal ? AbortSignal.any([timeout, call.signal]) : timeout;
   const { response, body } = await send(url, call, signal).catch((error: NodeJS.ErrnoException) => {
@@ -58,7 +58,7 @@ export async function callApi<T>(url: string, call: Call, schema: z.ZodType<T>):
 // Not fetch, which takes longer to load than the hook may run. This also never follows a redirect.
 async function send(
   url: string,
-  call: Call,
+  call: ApiCall,
   signal: AbortSignal,
 ): Promise<{ response: IncomingMessage; body: unknown }> {
   const { request } = await (url.startsWith("https:") ? import("node:https") : import("node:http"));

@@ -18,7 +18,7 @@ export interface LocalPolicy {
   origin?: RepoName;
 }
 
-export async function loadPolicy(options: TeamOption, project = findProject()): Promise<LocalPolicy> {
+export async function loadLocalPolicy(options: TeamOption, project = findProject()): Promise<LocalPolicy> {
   const { files, shortLived = [], ...rest } = await readTeam(project, options);
   return { project, policy: withShortLived(resolvePolicy([...filesInForce(project), ...files]), shortLived), ...rest };
 }

@@ -6,7 +6,7 @@ import { actionNamed, isLevelAction, quoted, suggestion } from "../core/policy/n
 import type { Policy, Problem } from "../core/policy/policy.ts";
 import { describeError } from "../github/errors.ts";
 import type { Project } from "./git.ts";
-import { loadPolicy } from "./layers.ts";
+import { loadLocalPolicy } from "./layers.ts";
 import type { TeamOption } from "./team.ts";
 
 export interface PermissionOptions extends TeamOption {
@@ -28,7 +28,7 @@ export async function permissionFor(name: string, options: PermissionOptions, pr
   if (!action) return { why: `${quoted(name)} is not a known action, so ask. ${suggestion(name, ACTIONS)}` };
   if (!isLevelAction(action)) return { why: `${action} always asks, whatever any settings file says.` };
   try {
-    const { policy, notice } = await loadPolicy(options, project);
+    const { policy, notice } = await loadLocalPolicy(options, project);
     const permission = permissionUnder(policy, action, options.environment);
     const errors = policy.problems.filter(({ severity }) => severity === "error");
     return { ...permission, errors, notice: permission.unasked && notice };

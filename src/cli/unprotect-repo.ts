@@ -1,6 +1,6 @@
 import { fullName, type Repo } from "../core/repo.ts";
 import { describeChange, type ProtectionChange } from "../gates/protection/changes.ts";
-import { type BrokenGlass, glassIn, isGlassMarker, markerOf } from "../gates/protection/glass-marker.ts";
+import { type BrokenGlass, glassIn, glassMarkerOf, isGlassMarker } from "../gates/protection/glass-marker.ts";
 import { appIdOf, isMergeRuleset, isOwnRuleset } from "../gates/protection/rulesets.ts";
 import type { Api } from "../github/api.ts";
 import { disableRule, listEnvironments } from "../github/environment-rules.ts";
@@ -50,7 +50,7 @@ export async function unprotectRepo(api: Api, repo: Named, wanted: Wanted): Prom
   }
 
   // The marker comes first, or a running server would repair each removal.
-  if (glass) await saveRuleset(api, repo, markerOf(glass), marker?.id).catch(noteFailure("leave the reason"));
+  if (glass) await saveRuleset(api, repo, glassMarkerOf(glass), marker?.id).catch(noteFailure("leave the reason"));
   for (const removal of removals) {
     const { kind, id } = removal;
     await (kind === "remove-rule" ? disableRule(api, repo, removal.name, id) : deleteRuleset(api, repo, id)).then(
@@ -66,7 +66,8 @@ export async function endBreak(api: Api, repo: Named): Promise<Outcome> {
   const marker = (await listRulesets(api, repo))?.find(({ name }) => isGlassMarker(name));
   const ruleset = marker && (await readRuleset(api, repo, marker.id));
   const glass = ruleset && glassIn(ruleset);
-  if (glass) await saveRuleset(api, repo, markerOf({ ...glass, until: Math.min(glass.until, api.now()) }), ruleset.id);
+  if (glass)
+    await saveRuleset(api, repo, glassMarkerOf({ ...glass, until: Math.min(glass.until, api.now()) }), ruleset.id);
   else console.log(`${fullName(repo)} has nothing to undo: a running server protects it.`);
   return { changed: glass !== undefined, failures: [] };
 }

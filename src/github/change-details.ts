@@ -1,6 +1,6 @@
 import type { Octokit } from "@octokit/rest";
 import { checkName } from "../core/cards/check.ts";
-import type { Change } from "../core/cards/view.ts";
+import type { ShownCommits } from "../core/cards/view.ts";
 import type { Repo } from "../core/repo.ts";
 import { at } from "./address.ts";
 
@@ -41,7 +41,11 @@ export interface ChangeDetails {
   checks: Listed<CheckState> | "unread";
 }
 
-export async function readChangeDetails(rest: Octokit, repo: Repo, { from, to, pull }: Change): Promise<ChangeDetails> {
+export async function readChangeDetails(
+  rest: Octokit,
+  repo: Repo,
+  { from, to, pull }: ShownCommits,
+): Promise<ChangeDetails> {
   const unread = (): "unread" => "unread";
   const [files, description, checks] = await Promise.all([
     from ? readFileSizes(rest, repo, from, to).catch(unread) : undefined,

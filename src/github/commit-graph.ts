@@ -31,7 +31,7 @@ interface CommitNode {
   parents: Connection<{ oid: string }>;
 }
 
-interface PullNode {
+interface MergeNode {
   number: number;
   baseRefName: string;
   headRefOid: string;
@@ -46,7 +46,7 @@ interface Reply {
   node: {
     object?: { history?: Connection<CommitNode> } | null;
     older?: { history?: Connection<CommitNode> } | null;
-    pullRequests?: { nodes: (PullNode | null)[]; pageInfo: { hasNextPage: boolean; endCursor: string | null } };
+    pullRequests?: { nodes: (MergeNode | null)[]; pageInfo: { hasNextPage: boolean; endCursor: string | null } };
   };
 }
 
@@ -170,7 +170,7 @@ function whole<T>(nodes: (T | null)[]): T[] {
   return nodesOf({ nodes });
 }
 
-function mergeOf({ number, baseRefName, headRefOid, mergedAt, mergedBy, commits }: PullNode): Merge {
+function mergeOf({ number, baseRefName, headRefOid, mergedAt, mergedBy, commits }: MergeNode): Merge {
   const by = mergedBy ? personOfNode(mergedBy) : undefined;
   return { number, base: baseRefName, head: headRefOid, commitCount: commits.totalCount, at: Date.parse(mergedAt), by };
 }

@@ -6,7 +6,7 @@ import { describeError, isRefusal, needsUpgrade, orAbsent } from "./errors.ts";
 type Rest = Pick<Api, "rest">;
 type Named = Pick<Repo, "owner" | "name">;
 
-export interface Environment {
+export interface DeployEnvironment {
   name: string;
   adminsBypass: boolean;
   /** The apps that are protection rules of it. */
@@ -32,10 +32,10 @@ export function planLacksRules(error: unknown): boolean {
 }
 
 /** Costs one call, and one more for each environment. */
-export async function listEnvironments(api: Rest, repo: Named): Promise<Environment[]> {
+export async function listEnvironments(api: Rest, repo: Named): Promise<DeployEnvironment[]> {
   const { rest } = api;
   const all = await ifOffered(rest.paginate(rest.repos.getAllEnvironments, { ...at(repo), per_page: 100 }));
-  const environments: Environment[] = [];
+  const environments: DeployEnvironment[] = [];
   for (const { name, can_admins_bypass } of (all ?? []) as EnvironmentReply[]) {
     const reply = await ifOffered(rest.repos.getAllDeploymentProtectionRules(address(repo, name)));
     const rules = (reply?.data.custom_deployment_protection_rules ?? [])

@@ -1,4 +1,4 @@
-import { type Entry, followAllLinks } from "../core/policy/links.ts";
+import { followAllLinks, type TreeEntry } from "../core/policy/links.ts";
 import type { FileContent } from "../core/policy/policy.ts";
 import type { Repo } from "../core/repo.ts";
 import { at } from "./address.ts";
@@ -20,7 +20,7 @@ const FILES_PER_QUERY = 50;
 /** No file system holds a longer link. */
 const MAX_LINK_LENGTH = 4096;
 
-export function entryOf(node: FileNode | null | undefined): Entry {
+export function entryOf(node: FileNode | null | undefined): TreeEntry {
   if (!node) return { kind: "absent" };
   if (node.mode === SYMLINK_MODE) return { kind: "link", target: (node.object?.text ?? "").slice(0, MAX_LINK_LENGTH) };
   if (node.type === "commit") return { kind: "unusable", why: "submodule" };
@@ -44,7 +44,7 @@ export function readLinkedFiles(
   repo: Pick<Repo, "nodeId">,
   sha: string,
   paths: string[],
-  alreadyRead?: [string, Entry][],
+  alreadyRead?: [string, TreeEntry][],
 ): Promise<Map<string, FileContent>> {
   return followAllLinks(paths, (unread) => readEntries(api, repo, sha, unread), alreadyRead);
 }
@@ -54,8 +54,8 @@ export async function readEntries(
   repo: Pick<Repo, "nodeId">,
   sha: string,
   paths: string[],
-): Promise<Map<string, Entry>> {
-  const files = new Map<string, Entry>();
+): Promise<Map<string, TreeEntry>> {
+  const files = new Map<string, TreeEntry>();
   for (let start = 0; start < paths.length; start += FILES_PER_QUERY) {
     const batch = paths.slice(start, start + FILES_PER_QUERY).map((path, index) => ({ path, alias: `f${index}` }));
     const query = `

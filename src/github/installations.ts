@@ -4,16 +4,16 @@ import { orAbsent } from "./errors.ts";
 import { repoOfPayload } from "./repo-payload.ts";
 
 /** What the app may do and hear of. An installation keeps its old grant until its owner accepts a new one. */
-export interface Grant {
+export interface AppAccess {
   permissions: Record<string, string | undefined>;
   events: string[];
 }
 
-export interface GrantedInstallation extends Installation, Grant {
+export interface InstallationAccess extends Installation, AppAccess {
   personal: boolean;
 }
 
-interface InstallationReply extends Grant {
+interface InstallationReply extends AppAccess {
   id: number;
   target_type: string;
   account: { id: number | bigint; login?: string; slug?: string } | null;
@@ -26,7 +26,7 @@ export async function readInstallation(app: Api, id: number): Promise<Installati
   return reply && installationOf(reply.data);
 }
 
-export async function listInstallations(app: Api): Promise<GrantedInstallation[]> {
+export async function listInstallations(app: Api): Promise<InstallationAccess[]> {
   return (await app.rest.paginate(app.rest.apps.listInstallations, { per_page: 100 })).map(installationOf);
 }
 
@@ -35,13 +35,13 @@ export async function listRepos(api: Api, installationId: number): Promise<Repo[
   return all.map((repo) => repoOfPayload(repo, installationId));
 }
 
-export async function readRegistration(app: Api): Promise<Grant & { id: number; slug: string }> {
+export async function readRegistration(app: Api): Promise<AppAccess & { id: number; slug: string }> {
   const { data } = await app.rest.apps.getAuthenticated();
   const { id = 0, slug = "", permissions = {}, events = [] } = data ?? {};
   return { id, slug, permissions, events };
 }
 
-function installationOf(reply: InstallationReply): GrantedInstallation {
+function installationOf(reply: InstallationReply): InstallationAccess {
   const { id, account, repository_selection, suspended_at, permissions, events } = reply;
   return {
     id,

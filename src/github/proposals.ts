@@ -6,7 +6,7 @@ import { listPulls } from "./list-pulls.ts";
 import { readRef } from "./refs.ts";
 
 /** A pull request that changes one file. */
-export interface Proposal {
+export interface OneFilePull {
   branch: string;
   /** The commit of the default branch that `text` was made from. */
   parent: string;
@@ -17,7 +17,7 @@ export interface Proposal {
 }
 
 /** Opens it, or finishes what an earlier try with the same branch began. Gives its number. */
-export async function propose(api: Api, repo: Repo, proposal: Proposal): Promise<number> {
+export async function propose(api: Api, repo: Repo, proposal: OneFilePull): Promise<number> {
   const { branch, parent, path, text, title, body } = proposal;
   const { git, pulls } = api.rest;
   const [earlier] = await listPulls(api, repo, { head: `${repo.owner}:${branch}`, state: "all", per_page: 1 });

@@ -10,10 +10,10 @@ export const UNANSWERED_WRITE_MS = 3000;
 
 const SHORTEST_PAUSE_MS = 500;
 
-type Clock = Pick<Api, "now">;
+type HasClock = Pick<Api, "now">;
 
 /** Whether reads may still miss what happened at `at`, on GitHub's clock. */
-export function mayLag(clock: Clock, at: number, withinMs = READ_LAG_MS): boolean {
+export function mayLag(clock: HasClock, at: number, withinMs = READ_LAG_MS): boolean {
   return clock.now() - at < withinMs;
 }
 
@@ -23,7 +23,7 @@ export function surelyFailed(error: unknown): boolean {
 }
 
 /** Call this when `what` is missing. Has the job retried while that may be lag, and returns once it cannot be. */
-export function retryWhileLagging(clock: Clock, what: string, since: number, withinMs = READ_LAG_MS): void {
+export function retryWhileLagging(clock: HasClock, what: string, since: number, withinMs = READ_LAG_MS): void {
   if (!mayLag(clock, since, withinMs)) return;
   const pauseMs = Math.max(SHORTEST_PAUSE_MS, (clock.now() - since) / 4);
   throw new RetryLater(pauseMs, `Waiting for GitHub to show ${what}.`);

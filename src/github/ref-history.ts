@@ -37,7 +37,7 @@ interface CommitPayload {
 export async function commitsOnlyIn(api: Api, repo: Repo, head: string, base: string): Promise<CommitRange> {
   const compared = await readComparison(api, repo, base, head);
   if (typeof compared !== "string") {
-    return { total: compared.ahead_by, commits: compared.commits.map(lineOf).reverse(), unrelated: false };
+    return { total: compared.ahead_by, commits: compared.commits.map(commitLineOf).reverse(), unrelated: false };
   }
 
   const { data } = await api.rest.repos.listCommits({ ...at(repo), sha: head, per_page: 100 });
@@ -48,10 +48,10 @@ export async function commitsOnlyIn(api: Api, repo: Repo, head: string, base: st
     { repo: repo.nodeId, sha: head },
   );
   const tooLarge = compared === "too-large";
-  return { total: node.object.history.totalCount, commits: data.map(lineOf), unrelated: !tooLarge, tooLarge };
+  return { total: node.object.history.totalCount, commits: data.map(commitLineOf), unrelated: !tooLarge, tooLarge };
 }
 
-export function lineOf({ sha, commit, author }: CommitPayload): CommitLine {
+export function commitLineOf({ sha, commit, author }: CommitPayload): CommitLine {
   const subject = commit.message.slice(0, 200).split("\n")[0] ?? "";
   return { sha, subject, author: author?.login ?? commit.author?.name?.slice(0, 100) ?? "unknown" };
 }

@@ -13,7 +13,7 @@ export interface Run {
   restartedAt?: number;
 }
 
-export interface Review {
+export interface DeploymentReview {
   environment: string;
   /** Without it, the comment is only shown on the run's page. */
   state?: "approved" | "rejected";
@@ -46,7 +46,7 @@ export async function isJobWaiting(api: Api, repo: Repo, url: string | undefined
 }
 
 /** Answers for every job of the run that waits for the environment. False when none waits for this app. */
-export async function reviewRun(api: Api, repo: Repo, id: number, review: Review): Promise<boolean> {
+export async function reviewRun(api: Api, repo: Repo, id: number, review: DeploymentReview): Promise<boolean> {
   try {
     await api.rest.actions.reviewCustomGatesForRun({
       ...at(repo),

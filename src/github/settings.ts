@@ -1,5 +1,5 @@
 import { REPO_FILES, SETTINGS_FOLDER } from "../core/policy/files.ts";
-import type { Entry } from "../core/policy/links.ts";
+import type { TreeEntry } from "../core/policy/links.ts";
 import type { FileContent } from "../core/policy/policy.ts";
 import type { Repo } from "../core/repo.ts";
 import type { Api } from "./api.ts";
@@ -24,7 +24,7 @@ export interface ProfileRepo {
   name: string;
 }
 
-type Commit = { oid: string; folder?: FileNode | null; [file: `file${number}`]: FileNode | null };
+type SettingsCommitNode = { oid: string; folder?: FileNode | null; [file: `file${number}`]: FileNode | null };
 
 export interface SettingsNodes {
   settings: {
@@ -33,7 +33,7 @@ export interface SettingsNodes {
     isArchived: boolean;
     isPrivate: boolean;
     deleteBranchOnMerge: boolean;
-    defaultBranchRef: { name: string; target: Commit } | null;
+    defaultBranchRef: { name: string; target: SettingsCommitNode } | null;
   };
   profileRepo: (ProfileNode & { nameWithOwner: string }) | null;
 }
@@ -83,10 +83,10 @@ export async function settingsOf(api: Api, { settings, profileRepo }: SettingsNo
   };
 }
 
-async function filesAt(api: Api, repo: Repo, commit?: Commit): Promise<Record<string, FileContent>> {
+async function filesAt(api: Api, repo: Repo, commit?: SettingsCommitNode): Promise<Record<string, FileContent>> {
   const paths = REPO_FILES.map(({ path }) => path);
   if (!commit) return Object.fromEntries(paths.map((path) => [path, { kind: "absent" }]));
-  const entries = paths.map((path, index): [string, Entry] => [path, entryOf(commit[`file${index}`])]);
+  const entries = paths.map((path, index): [string, TreeEntry] => [path, entryOf(commit[`file${index}`])]);
   entries.push([SETTINGS_FOLDER, entryOf(commit.folder)]);
   return Object.fromEntries(await readLinkedFiles(api, repo, commit.oid, paths, entries));
 }

@@ -5,7 +5,7 @@ import type { Api } from "./api.ts";
 import { readComparison } from "./compare.ts";
 import { type Connection, isCutOff, nodesOf } from "./connection.ts";
 import type { Pull } from "./pull.ts";
-import { CommitLine, lineOf } from "./ref-history.ts";
+import { CommitLine, commitLineOf } from "./ref-history.ts";
 
 const COMMITS_PER_QUERY = 100;
 const PULLS_PER_QUERY = 50;
@@ -45,17 +45,17 @@ export async function readShipped(api: Api, repo: Repo, base: string | undefined
   if (typeof compared === "object") {
     const { commits, ahead_by, behind_by } = compared;
     return {
-      commits: commits.map(lineOf).reverse(),
+      commits: commits.map(commitLineOf).reverse(),
       ahead: ahead_by,
       behind: behind_by,
       cutOff: commits.length < ahead_by,
     };
   }
   const { data } = await api.rest.repos.listCommits({ ...at(repo), sha: head, per_page: COMMITS_PER_QUERY });
-  return { commits: data.map(lineOf), behind: 0, cutOff: data.length === COMMITS_PER_QUERY };
+  return { commits: data.map(commitLineOf), behind: 0, cutOff: data.length === COMMITS_PER_QUERY };
 }
 
-interface PullNode {
+interface CommitPullNode {
   id: string;
   number: number;
   state: "OPEN" | "CLOSED" | "MERGED";
@@ -65,8 +65,8 @@ interface PullNode {
   repository: { databaseId: number };
 }
 
-type CommitPullsNode = Record<`c${number}`, { pulls: Connection<PullNode> } | null> & {
-  latestMerges?: Connection<PullNode & { mergeCommit: { oid: string } | null }>;
+type CommitPullsNode = Record<`c${number}`, { pulls: Connection<CommitPullNode> } | null> & {
+  latestMerges?: Connection<CommitPullNode & { mergeCommit: { oid: string } | null }>;
 };
 
 /** This repo's pull requests that hold any of the commits, each once. */
@@ -75,7 +75,7 @@ export async function pullsOfCommits(
   repo: Repo,
   shas: string[],
 ): Promise<{ pulls: CommitPull[]; cutOff: boolean }> {
-  const lists: Connection<PullNode>[] = [];
+  const lists: Connection<CommitPullNode>[] = [];
   for (let start = 0; start < shas.length; start += COMMITS_PER_QUERY) {
     const batch = shas.slice(start, start + COMMITS_PER_QUERY).map((sha, index) => [`c${index}`, sha] as const);
     const { node } = await api.graphql<{ node: CommitPullsNode }>(

@@ -4,7 +4,7 @@ import { graphql } from "./graphql.ts";
 
 type Env = Record<string, string | undefined>;
 
-export function tokenOf(env: Env = process.env): string | undefined {
+export function githubTokenIn(env: Env = process.env): string | undefined {
   return env.GH_TOKEN?.trim() || env.GITHUB_TOKEN?.trim() || undefined;
 }
 
@@ -19,7 +19,7 @@ export function apiUrlOf(env: Env = process.env): string {
 
 /** GitHub with a person's or a workflow's token. Throws a message for the terminal when there is none. */
 export function tokenApi(env: Env = process.env, timeoutMs = 15_000): Api {
-  const auth = tokenOf(env);
+  const auth = githubTokenIn(env);
   if (!auth) throw new Error("No GitHub token. Set GH_TOKEN, for example with: export GH_TOKEN=$(gh auth token)");
   let now: number | undefined;
   const timedFetch: typeof fetch = async (url, init) => {

@@ -1,6 +1,6 @@
 import { Octokit } from "@octokit/rest";
 import type { Person, Role } from "../core/approval/person.ts";
-import type { Change } from "../core/cards/view.ts";
+import type { ShownCommits } from "../core/cards/view.ts";
 import type { Repo } from "../core/repo.ts";
 import { personOf } from "./actors.ts";
 import { at } from "./address.ts";
@@ -44,7 +44,7 @@ export class UserApi {
   }
 
   /** Never fails: a part that GitHub does not give is marked as unread. */
-  changeDetails(repo: Repo, change: Change): Promise<ChangeDetails> {
+  changeDetails(repo: Repo, change: ShownCommits): Promise<ChangeDetails> {
     return readChangeDetails(this.#rest, repo, change);
   }
 

@@ -1,4 +1,4 @@
-import { isUnknown, type RefChange } from "./finding.ts";
+import { isUnknown, type RemoteRefChange } from "./finding.ts";
 
 /** A word as it must be typed in a shell. */
 export function shellWord(word: string): string {
@@ -10,8 +10,8 @@ export function mergeAdvice(pull = "<number>"): string {
 }
 
 /** What to run in place of ref changes that GitHub refuses. Changes of one kind are one request. */
-export function refAdvice(changes: RefChange[]): string[] {
-  const named = ({ name }: RefChange): string => (isUnknown(name) ? "<name>" : shellWord(name));
+export function refAdvice(changes: RemoteRefChange[]): string[] {
+  const named = ({ name }: RemoteRefChange): string => (isUnknown(name) ? "<name>" : shellWord(name));
   return [...new Set(changes.map(({ change }) => change))].flatMap((kind) => {
     const same = changes.filter(({ change }) => change === kind);
     const names = [...new Set(same.map(named))].join(" ");

@@ -17,16 +17,16 @@ export type HookEvent = {
 );
 
 /** There is no "allow": it would skip the agent's own permission rules. */
-export interface Verdict {
+export interface HookVerdict {
   decision: "ask" | "deny";
   reason: string;
 }
 
 /** A verdict on a call, or text for the agent to read. */
-export type Answer = Verdict | { context: string };
+export type HookReply = HookVerdict | { context: string };
 
 /** Has the agent prompt its user, or denies the call if the agent cannot prompt. */
-export function askOrDeny(canPrompt: boolean, reason: string, withoutPrompt: string): Verdict {
+export function askOrDeny(canPrompt: boolean, reason: string, withoutPrompt: string): HookVerdict {
   return canPrompt ? { decision: "ask", reason } : { decision: "deny", reason: `${reason} ${withoutPrompt}` };
 }
 

@@ -6,7 +6,7 @@ import type { Machine } from "./machine.ts";
 import type { Script } from "./shell.ts";
 import { COMMANDS } from "./table/index.ts";
 import { TOOLS } from "./table/mcp.ts";
-import { type CommandRow, type Invocation, isOneOf, type Place } from "./table/row.ts";
+import { type CommandRow, type Invocation, isOneOf, type ShellPlace } from "./table/row.ts";
 import { changesFiles, HOOK_FOLDERS, isHookFile, REMOVING_HOOK, removesHook } from "./table/safeguards.ts";
 
 const MAX_COMMAND_CHARACTERS = 1_000_000;
@@ -71,7 +71,7 @@ class CommandReader {
     this.#machine = machine;
   }
 
-  script(source: string, outer: Place, depth: number): Finding[] {
+  script(source: string, outer: ShellPlace, depth: number): Finding[] {
     const { commands, error } = this.#readScript(source);
     const findings = commands.flatMap(({ words, env, folders, input, writes, text }) => {
       const cwd = folders.reduce((from, folder) => this.#resolve(from, folder), outer.cwd);
@@ -87,7 +87,7 @@ class CommandReader {
     return [...findings, { kind: "doubt", why, cwd: outer.cwd, text: source }];
   }
 
-  #command([first = "", ...raw]: string[], place: Place, depth: number): (Found & { cwd: string })[] {
+  #command([first = "", ...raw]: string[], place: ShellPlace, depth: number): (Found & { cwd: string })[] {
     const { cwd } = place;
     if (depth > MAX_DEPTH) return [{ kind: "doubt", why: `It nests over ${MAX_DEPTH} commands. Simplify it.`, cwd }];
     const program = programName(first);
@@ -106,7 +106,7 @@ class CommandReader {
     return [];
   }
 
-  #toolsAt(place: Place, depth: number): Pick<Invocation, "machine" | "earlier" | "resolve" | "read" | "run"> {
+  #toolsAt(place: ShellPlace, depth: number): Pick<Invocation, "machine" | "earlier" | "resolve" | "read" | "run"> {
     const absolute = (path: string): string => this.#resolve(place.cwd, path);
     return {
       machine: this.#machine,

@@ -1,7 +1,7 @@
 import type { Action } from "../../core/policy/actions.ts";
 
 /** A `git push` as it was typed. Which refs it changes is worked out later, in the repo. */
-export interface Push {
+export interface GitPush {
   kind: "push";
   remote?: string;
   refspecs: string[];
@@ -16,7 +16,7 @@ export interface Push {
 }
 
 /** A change to one ref on GitHub. `to` is a commit, or a name for one. */
-export interface RefChange {
+export interface RemoteRefChange {
   kind: "ref";
   change: "push" | "force-push" | "delete-branch" | "delete-tag" | "move-tag";
   name: string;
@@ -25,8 +25,8 @@ export interface RefChange {
 
 /** What a row of the command table (see table/) finds in a command or tool call. */
 export type Found = (
-  | Push
-  | RefChange
+  | GitPush
+  | RemoteRefChange
   /** `pull` is a number, a URL or a branch. Without it, the current branch's pull request is meant. */
   | { kind: "merge"; pull?: string }
   | { kind: "action"; action: Action }

@@ -1,21 +1,21 @@
-import type { Answer, HookEvent, ToolCall, Verdict } from "./event.ts";
+import type { HookEvent, HookReply, HookVerdict, ToolCall } from "./event.ts";
 
 export const AGENTS = ["claude", "codex", "cursor", "gemini", "copilot"] as const;
 export type Agent = (typeof AGENTS)[number];
 
 /** An event as an agent sends it. It is read by hand, because zod takes longer to load than the hook may run. */
-export type Payload = Record<string, unknown>;
+export type HookPayload = Record<string, unknown>;
 
-interface Format {
+interface AgentFormat {
   /** Whether the agent shows a person its own prompt when the hook answers `ask`. */
-  canPrompt(payload: Payload, env: NodeJS.ProcessEnv): boolean;
-  verdict(verdict: Verdict): object;
+  canPrompt(payload: HookPayload, env: NodeJS.ProcessEnv): boolean;
+  verdict(verdict: HookVerdict): object;
   context(text: string, eventName: unknown): object;
   /** The reply that means "no opinion", for an agent that needs one. */
   nothing?: object;
 }
 
-const claude: Format = {
+const claude: AgentFormat = {
   // `sdk-cli` is `claude -p`.
   canPrompt: (payload, env) => payload.permission_mode !== "dontAsk" && env.CLAUDE_CODE_ENTRYPOINT !== "sdk-cli",
   verdict: ({ decision, reason }) => ({
@@ -24,7 +24,7 @@ const claude: Format = {
   context: (additionalContext, hookEventName) => ({ hookSpecificOutput: { hookEventName, additionalContext } }),
 };
 
-export const FORMATS: Record<Agent, Format> = {
+export const AGENT_FORMATS: Record<Agent, AgentFormat> = {
   claude,
   // Codex takes `ask` for an error, and then runs the command.
   codex: { ...claude, canPrompt: () => false },
@@ -43,8 +43,8 @@ export const FORMATS: Record<Agent, Format> = {
   },
 };
 
-export function writeAnswer(agent: Agent, payload: Payload, answer: Answer | undefined): string {
-  const format = FORMATS[agent];
+export function writeAnswer(agent: Agent, payload: HookPayload, answer: HookReply | undefined): string {
+  const format = AGENT_FORMATS[agent];
   if (!answer) return format.nothing ? JSON.stringify(format.nothing) : "";
   return JSON.stringify(
     "context" in answer ? format.context(answer.context, payload.hook_event_name) : format.verdict(answer),
@@ -52,7 +52,7 @@ export function writeAnswer(agent: Agent, payload: Payload, answer: Answer | und
 }
 
 /** Undefined for an event that the hook has no part in. */
-export function phaseOf(payload: Payload): HookEvent["phase"] | undefined {
+export function phaseOf(payload: HookPayload): HookEvent["phase"] | undefined {
   const name = payload.hook_event_name;
   // Copilot's events have no name.
   if (typeof name !== "string") {
@@ -65,7 +65,7 @@ export function phaseOf(payload: Payload): HookEvent["phase"] | undefined {
 }
 
 /** The agents' events differ in little but their field names, so one reader takes them all. */
-export function readEvent(payload: Payload): HookEvent | undefined {
+export function readEvent(payload: HookPayload): HookEvent | undefined {
   const phase = phaseOf(payload);
   const roots = Array.isArray(payload.workspace_roots) ? payload.workspace_roots : [];
   const cwd = String(payload.cwd || roots[0] || process.cwd());
@@ -76,7 +76,7 @@ export function readEvent(payload: Payload): HookEvent | undefined {
   const result = objectOrText(payload.tool_response ?? payload.toolResult ?? payload.tool_output);
   const error = payload.error ?? payload.error_message;
   const output = textsIn([result, error]).join("\n");
-  const { exitCode, exit_code, error: toolError, isError, interrupted } = Object(result) as Payload;
+  const { exitCode, exit_code, error: toolError, isError, interrupted } = Object(result) as HookPayload;
   const failed =
     Boolean(error || exitCode || exit_code || toolError || isError || interrupted) ||
     /(exit code:?|exited with code) [1-9]/i.test(output);
@@ -85,10 +85,10 @@ export function readEvent(payload: Payload): HookEvent | undefined {
 
 const SHELL_TOOLS = /^(bash|powershell|shell|run_shell_command|exec_command)$/i;
 
-function callOf(payload: Payload): ToolCall {
+function callOf(payload: HookPayload): ToolCall {
   const isBare = payload.hook_event_name === "beforeShellExecution";
   const name = isBare ? "shell" : (payload.tool_name ?? payload.toolName);
-  const input: Payload = isBare ? payload : Object(objectOrText(payload.tool_input ?? payload.toolArgs));
+  const input: HookPayload = isBare ? payload : Object(objectOrText(payload.tool_input ?? payload.toolArgs));
   if (typeof name !== "string") throw new Error("The event names no tool.");
   if (SHELL_TOOLS.test(name)) {
     const command = input.command ?? input.cmd;

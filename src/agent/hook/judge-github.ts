@@ -2,7 +2,7 @@ import type { Ask } from "../../core/agent-api.ts";
 import { oneLine } from "../../core/text.ts";
 import { commitOf, type RepoName } from "../git.ts";
 import { mergeAdvice, refAdvice } from "./advice.ts";
-import { askOrDeny, NOT_PAIRED, type Verdict } from "./event.ts";
+import { askOrDeny, type HookVerdict, NOT_PAIRED } from "./event.ts";
 import { isUnknown } from "./finding.ts";
 import { thisMachine } from "./machine.ts";
 import type { GitHubStep } from "./steps.ts";
@@ -21,7 +21,7 @@ export async function judgeGitHubSteps(
   steps: GitHubStep[],
   workspace: Workspace,
   canPrompt: boolean,
-): Promise<Verdict[]> {
+): Promise<HookVerdict[]> {
   const { server } = workspace;
   // Requests are made for origin, so a push to another remote is left to the person.
   const prompts = steps
@@ -52,7 +52,7 @@ export async function judgeGitHubSteps(
     ...refAdvice(refused.filter((step) => step.kind === "ref")),
     ...refused.flatMap((step) => preconditionsOf(step, origin)),
   ];
-  return [...prompts, ...lines.map((reason): Verdict => ({ decision: "deny", reason }))];
+  return [...prompts, ...lines.map((reason): HookVerdict => ({ decision: "deny", reason }))];
 }
 
 function needsYes(step: GitHubStep): string {

@@ -7,12 +7,12 @@ import type { ApprovalRule } from "../../core/policy/policy.ts";
 import { localScope } from "../../core/policy/scope.ts";
 import { oneLine } from "../../core/text.ts";
 import { remoteRepo } from "../git.ts";
-import { askOrDeny, NOT_PAIRED, type Verdict } from "./event.ts";
+import { askOrDeny, type HookVerdict, NOT_PAIRED } from "./event.ts";
 import type { LocalStep, Steps } from "./steps.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** One request that a command needs. */
-interface Need {
+interface NeededRequest {
   server: NonNullable<Workspace["server"]>;
   body: AskBody;
   /** The agent's own permission prompt may be used instead of this request. */
@@ -32,10 +32,10 @@ export async function judgeLocalSteps(
   work: { workspace: Workspace; local: LocalStep[] }[],
   detail: string,
   canPrompt: boolean,
-): Promise<Verdict[]> {
+): Promise<HookVerdict[]> {
   const why = `Kotharo: ${[...new Set(work.flatMap(({ local }) => local.map((step) => step.why)))].join(" ")}`;
-  const prompts: Verdict[] = [];
-  const needs = new Map<string, Need>();
+  const prompts: HookVerdict[] = [];
+  const needs = new Map<string, NeededRequest>();
   for (const { workspace, local } of work) {
     const { policy, project, server } = workspace;
     const repo = policy.approval.length > 0 ? (remoteRepo(project) ?? "") : "";
@@ -84,8 +84,8 @@ function stepsToAsk(steps: LocalStep[], rulesOf: (step: LocalStep) => ApprovalRu
 }
 
 /** Asks the server for each needed yes. Uses none of them up until all have been given. */
-async function askThroughServer(needs: Need[], detail: string, why: string): Promise<Verdict[]> {
-  const deny = (reasons: string[]): Verdict[] => [why, ...reasons].map((reason) => ({ decision: "deny", reason }));
+async function askThroughServer(needs: NeededRequest[], detail: string, why: string): Promise<HookVerdict[]> {
+  const deny = (reasons: string[]): HookVerdict[] => [why, ...reasons].map((reason) => ({ decision: "deny", reason }));
   const required = needs.filter(({ mayPrompt }) => !mayPrompt);
   const { API_LIMITS } = await import("../../core/agent-api.ts");
   if (required.length === 0 && detail.length > API_LIMITS.detailCharacters) return [{ decision: "ask", reason: why }];

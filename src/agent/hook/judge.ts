@@ -1,4 +1,4 @@
-import { askOrDeny, type HookEvent, type ToolCall, type Verdict } from "./event.ts";
+import { askOrDeny, type HookEvent, type HookVerdict, type ToolCall } from "./event.ts";
 import type { Finding } from "./finding.ts";
 import { judgeGitHubSteps } from "./judge-github.ts";
 import { deploysInFreeze, judgeLocalSteps } from "./judge-local.ts";
@@ -11,9 +11,9 @@ export async function judge(
   findings: Finding[],
   event: HookEvent & { phase: "before" },
   canPrompt: boolean,
-): Promise<Verdict | undefined> {
+): Promise<HookVerdict | undefined> {
   const { call, cwd } = event;
-  const verdicts = findings.flatMap((finding): Verdict[] => {
+  const verdicts = findings.flatMap((finding): HookVerdict[] => {
     if (finding.kind === "doubt")
       return [askOrDeny(canPrompt, `Kotharo holds this command. ${finding.why}`, "Or ask the person to run it.")];
     if (finding.kind !== "human-only") return [];
@@ -33,13 +33,13 @@ export async function judge(
     });
   // A yes for a local action is used once, so it is not spent on a command that will not run.
   const asking = verdicts.some(isDenial) ? [] : work.filter(({ local }) => local.length > 0);
-  const judgeLocal = (): Promise<Verdict[]> => judgeLocalSteps(asking, textOf(call), canPrompt);
+  const judgeLocal = (): Promise<HookVerdict[]> => judgeLocalSteps(asking, textOf(call), canPrompt);
   const callsServer = asking.some(({ workspace }) => workspace.server);
   verdicts.push(...(await (callsServer ? oncePerCall(event, canPrompt, judgeLocal) : judgeLocal())));
   return strictest(verdicts);
 }
 
-function isDenial({ decision }: Verdict): boolean {
+function isDenial({ decision }: HookVerdict): boolean {
   return decision === "deny";
 }
 
@@ -53,7 +53,7 @@ function textOf(call: ToolCall): string {
   return call.kind === "mcp" ? `${call.name} ${JSON.stringify(call.input)}` : call.path;
 }
 
-function strictest(verdicts: Verdict[]): Verdict | undefined {
+function strictest(verdicts: HookVerdict[]): HookVerdict | undefined {
   const denials = verdicts.filter(isDenial);
   const reason = [...new Set((denials.length > 0 ? denials : verdicts).map((verdict) => verdict.reason))].join("\n");
   return reason ? { decision: denials.length > 0 ? "deny" : "ask", reason } : undefined;

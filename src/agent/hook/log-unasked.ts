@@ -1,7 +1,7 @@
 import { describeError } from "../../github/errors.ts";
 import { git } from "../git.ts";
 import { logHandoff } from "../handoff.ts";
-import type { Answer, HookEvent } from "./event.ts";
+import type { HookEvent, HookReply } from "./event.ts";
 import type { Finding } from "./finding.ts";
 import { oncePerCall } from "./once.ts";
 import { stepsOf } from "./steps.ts";
@@ -19,7 +19,7 @@ const NOT_DONE: Record<string, RegExp> = {
 export async function logUnasked(
   findings: Finding[],
   event: HookEvent & { phase: "after" },
-): Promise<Answer | undefined> {
+): Promise<HookReply | undefined> {
   try {
     for (const [workspace, own] of await byWorkspace(findings, event.cwd)) {
       const done = stepsOf(own, workspace).unasked.filter(

@@ -2,7 +2,7 @@ import { sessionNote } from "../../core/policy/levels.ts";
 import { describeError } from "../../github/errors.ts";
 import { findServer } from "../credentials.ts";
 import { findProject } from "../git.ts";
-import { loadPolicy } from "../layers.ts";
+import { loadLocalPolicy } from "../layers.ts";
 
 const HOW_TO_ASK = [
   "To ask, run one of these. Each prints a link for the person, then waits:",
@@ -15,7 +15,7 @@ const HOW_TO_ASK = [
 
 /** The note that opens a session with hooks. Unlike `kotharo note`, it teaches how to ask, at every level. */
 export async function hookNote(cwd: string): Promise<string> {
-  const lines = await loadPolicy({}, findProject(cwd)).then(
+  const lines = await loadLocalPolicy({}, findProject(cwd)).then(
     ({ policy }) => [
       sessionNote(policy, { hasHooks: true }),
       ...(findServer(process.env)

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Recent } from "../recent.ts";
-import type { HookEvent, Verdict } from "./event.ts";
+import type { HookEvent, HookVerdict } from "./event.ts";
 import { DEADLINE_MS } from "./workspace.ts";
 
 const POLL_MS = 20;
@@ -12,8 +12,8 @@ const POLL_MS = 20;
 export async function oncePerCall(
   event: HookEvent,
   inputs: unknown,
-  work: () => Promise<Verdict[]>,
-): Promise<Verdict[]> {
+  work: () => Promise<HookVerdict[]>,
+): Promise<HookVerdict[]> {
   if (!event.callId || event.phase === "start") return work();
   const verdict = z.object({ decision: z.enum(["ask", "deny"]), reason: z.string() });
   const schema = z.object({ by: z.string(), verdicts: z.array(verdict).optional() });

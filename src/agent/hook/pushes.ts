@@ -1,5 +1,5 @@
 import { commitOf, currentBranch, git, type Project, trackingRef } from "../git.ts";
-import { isUnknown, type Push, type RefChange } from "./finding.ts";
+import { type GitPush, isUnknown, type RemoteRefChange } from "./finding.ts";
 
 const ANY_FAILURE = /(?:)/;
 const VERSION = /^v?\d+(\.\d+)+/;
@@ -15,8 +15,8 @@ export function defaultBranchOf({ root }: Project): string {
 }
 
 /** The refs that a `git push` changes. A new tag, or a ref that no rule protects, is a plain push of no branch. */
-export function changesOf(push: Push, project: Project): RefChange[] {
-  const change = (kind: RefChange["change"], name: string, to?: string): RefChange => ({
+export function refChangesOf(push: GitPush, project: Project): RemoteRefChange[] {
+  const change = (kind: RemoteRefChange["change"], name: string, to?: string): RemoteRefChange => ({
     kind: "ref",
     change: kind,
     name,
@@ -46,7 +46,7 @@ export function changesOf(push: Push, project: Project): RefChange[] {
 }
 
 /** The commit to push as a tag. Undefined if an earlier part of the command moves that tag. */
-function tagTarget(source: string, { tags }: Push, project: Project): string | undefined {
+function tagTarget(source: string, { tags }: GitPush, project: Project): string | undefined {
   return tags.includes(source) || !project.isRepo ? undefined : commitOf(project, source);
 }
 

@@ -1,5 +1,5 @@
 import { mergeAdvice, refAdvice } from "./advice.ts";
-import type { RefChange } from "./finding.ts";
+import type { RemoteRefChange } from "./finding.ts";
 
 /** As git prints it: the ref, then the lines up to the next ref. */
 const PUSH_REFUSAL =
@@ -11,7 +11,7 @@ const DELETE_REFUSAL = /failed to delete remote branch (\S+): .*rule violations/
 /** What to run after GitHub refused something that the hook did not foresee, such as a push by a script. */
 export function explainRefusal(output: string): string | undefined {
   const changes = [...output.replaceAll("\r", "").matchAll(PUSH_REFUSAL)].flatMap(
-    ([, folder, name = "", rules = ""]): RefChange[] => {
+    ([, folder, name = "", rules = ""]): RemoteRefChange[] => {
       const change = changeRefusedBy(rules, folder === "tags");
       return change ? [{ kind: "ref", change, name }] : [];
     },
@@ -26,7 +26,7 @@ export function explainRefusal(output: string): string | undefined {
 }
 
 /** Undefined for a rule that no yes lifts, such as one against secrets. */
-function changeRefusedBy(rules: string, isTag: boolean): RefChange["change"] | undefined {
+function changeRefusedBy(rules: string, isTag: boolean): RemoteRefChange["change"] | undefined {
   if (/Cannot delete/.test(rules)) return isTag ? "delete-tag" : "delete-branch";
   if (/Cannot force-push/.test(rules)) return isTag ? "move-tag" : "force-push";
   if (/Cannot update this protected ref|through a pull request|Required status check/.test(rules))

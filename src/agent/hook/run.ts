@@ -1,15 +1,15 @@
 import { describeError } from "../../github/errors.ts";
-import { type Answer, askOrDeny, type HookEvent } from "./event.ts";
+import { askOrDeny, type HookEvent, type HookReply } from "./event.ts";
 import { findActions } from "./find.ts";
-import { type Agent, FORMATS, type Payload, phaseOf, readEvent, writeAnswer } from "./formats.ts";
+import { AGENT_FORMATS, type Agent, type HookPayload, phaseOf, readEvent, writeAnswer } from "./formats.ts";
 import { thisMachine } from "./machine.ts";
 import { explainRefusal } from "./refusals.ts";
 
 /** Takes an agent's hook event and gives what to print. It never throws, because most agents then run the command. */
 export async function runHook(agent: Agent, input: string): Promise<string> {
-  let payload: Payload = {};
+  let payload: HookPayload = {};
   const canPrompt = (): boolean =>
-    process.env.KOTHARO_ASK?.trim().toLowerCase() !== "remote" && FORMATS[agent].canPrompt(payload, process.env);
+    process.env.KOTHARO_ASK?.trim().toLowerCase() !== "remote" && AGENT_FORMATS[agent].canPrompt(payload, process.env);
   try {
     payload = parsePayload(input);
     const event = readEvent(payload);
@@ -27,7 +27,7 @@ export async function runHook(agent: Agent, input: string): Promise<string> {
   }
 }
 
-function parsePayload(input: string): Payload {
+function parsePayload(input: string): HookPayload {
   try {
     return Object(JSON.parse(input.trim()));
   } catch {
@@ -36,7 +36,7 @@ function parsePayload(input: string): Payload {
   }
 }
 
-async function answer(event: HookEvent, canPrompt: boolean): Promise<Answer | undefined> {
+async function answer(event: HookEvent, canPrompt: boolean): Promise<HookReply | undefined> {
   // Reading the policy is the slow part, so it is loaded only when there is something to judge.
   const withPolicy = () => import("./with-policy.ts");
   if (event.phase === "start") return { context: await (await withPolicy()).hookNote(event.cwd) };

@@ -29,7 +29,7 @@ export interface Script {
   error?: string;
 }
 
-interface Scope {
+interface ShellScope {
   env: Record<string, string>;
   folders: string[];
 }
@@ -43,7 +43,7 @@ const CURRENT_BRANCH =
 export function readScript(source: string): Script {
   const script: Script = { commands: [] };
 
-  const visit = (node: SyntaxNode, scope: Scope, input = ""): void => {
+  const visit = (node: SyntaxNode, scope: ShellScope, input = ""): void => {
     if (script.commands.length > MAX_COMMANDS) {
       script.error = `it runs over ${MAX_COMMANDS} commands`;
       return;
@@ -71,7 +71,7 @@ export function readScript(source: string): Script {
 }
 
 /** Also applies what the command does to later ones: `cd`, `export` and assignments. */
-function simpleCommand(command: Command, scope: Scope, piped: string): SimpleCommand {
+function simpleCommand(command: Command, scope: ShellScope, piped: string): SimpleCommand {
   const typed = command.name ? [command.name, ...command.args] : [];
   const words = typed.flatMap((word) => {
     if (word.type !== "Word") return word.text;
@@ -100,7 +100,7 @@ function simpleCommand(command: Command, scope: Scope, piped: string): SimpleCom
   return simple;
 }
 
-function textSentBy(redirect: Redirection, scope: Scope): string {
+function textSentBy(redirect: Redirection, scope: ShellScope): string {
   if (redirect.type === "HereDoc") return redirect.body.text;
   return redirect.type === "HereString" && redirect.target ? expand(redirect.target, scope) : "";
 }
@@ -117,7 +117,7 @@ function outputOf(command: Pick<SimpleCommand, "words" | "input"> | undefined): 
  * Expands the variables and `$(…)` whose values the script shows, and leaves the rest as typed. `<(cmd)` becomes
  * `<(what cmd prints)`.
  */
-function expand(word: Word, scope: Scope): string {
+function expand(word: Word, scope: ShellScope): string {
   const textOf = (part: WordPart): string => {
     if (part.type === "DoubleQuoted") return part.parts.map(textOf).join("");
     if (part.type === "SimpleExpansion" || part.type === "ParameterExpansion") {
@@ -132,7 +132,7 @@ function expand(word: Word, scope: Scope): string {
 }
 
 /** As in `--body "$(cat <<EOF … EOF)"`. */
-function printedBy(script: ParsedScript | undefined, scope: Scope): string {
+function printedBy(script: ParsedScript | undefined, scope: ShellScope): string {
   const only = script?.commands.length === 1 ? script.commands[0]?.command : undefined;
   return only?.type === "Command" ? outputOf(simpleCommand(only, { ...scope, env: { ...scope.env } }, "")) : "";
 }

@@ -2,12 +2,12 @@ import type { Action, LevelAction } from "../../core/policy/actions.ts";
 import { environmentClass, patternsOf } from "../../core/policy/match.ts";
 import { isLevelAction, quoted } from "../../core/policy/names.ts";
 import { permissionUnder } from "../permission.ts";
-import { type Finding, isUnknown, type RefChange } from "./finding.ts";
-import { changesOf, defaultBranchOf, isOnOrigin } from "./pushes.ts";
+import { type Finding, isUnknown, type RemoteRefChange } from "./finding.ts";
+import { defaultBranchOf, isOnOrigin, refChangesOf } from "./pushes.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** Something that only GitHub can refuse. `remote` is missing for `origin`. */
-export type GitHubStep = (RefChange | { kind: "merge"; pull?: string }) & { repo?: string; remote?: string };
+export type GitHubStep = (RemoteRefChange | { kind: "merge"; pull?: string }) & { repo?: string; remote?: string };
 
 /** Something that happens on this machine and needs a yes. */
 export interface LocalStep {
@@ -47,7 +47,7 @@ export function stepsOf(findings: Finding[], workspace: Workspace): Steps {
     }
     if (finding.kind === "push" || finding.kind === "ref") {
       const remote = finding.kind === "push" && finding.remote !== "origin" ? finding.remote : undefined;
-      const changes = finding.kind === "push" ? changesOf(finding, project) : [finding];
+      const changes = finding.kind === "push" ? refChangesOf(finding, project) : [finding];
       for (const change of changes) {
         if (change.change === "push" && !isLongLived(change.name, workspace)) add("push", text);
         // GitHub does not stop the creation of a long-lived branch, and no pull request can make one, so ask here.

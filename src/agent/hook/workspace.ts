@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { AgentClient } from "../client.ts";
 import { findServer, type Server } from "../credentials.ts";
 import { findProject, type RepoName } from "../git.ts";
-import { type LocalPolicy, loadPolicy } from "../layers.ts";
+import { type LocalPolicy, loadLocalPolicy } from "../layers.ts";
 import type { Finding } from "./finding.ts";
 
 /** Agents give up on a hook after 30 seconds or more, and then run the command. */
@@ -25,7 +25,7 @@ export async function byWorkspace(findings: Finding[], startedIn: string): Promi
   const distinct = new Map([...projects.values()].map((project) => [project.root, project]));
   return Promise.all(
     [...distinct.values()].map(async (project): Promise<[Workspace, Finding[]]> => {
-      const local = await loadPolicy({ mayBeRecent: true }, project);
+      const local = await loadLocalPolicy({ mayBeRecent: true }, project);
       const workspace = { ...local, server: client && local.origin && { client, repo: local.origin } };
       return [workspace, findings.filter(({ cwd }) => projects.get(cwd)?.root === project.root)];
     }),

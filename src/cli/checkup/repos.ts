@@ -21,7 +21,7 @@ import { describeFreeze, findFreeze } from "../../gates/shared/freezes.ts";
 import { grantsInForce } from "../../gates/shared/grants/in-force.ts";
 import type { Api, GitHub } from "../../github/api.ts";
 import { describeError } from "../../github/errors.ts";
-import { type GrantedInstallation, listRepos } from "../../github/installations.ts";
+import { type InstallationAccess, listRepos } from "../../github/installations.ts";
 import { readProfile } from "../../github/profile.ts";
 import { type BypassActor, findBypassActor } from "../../github/rulesets.ts";
 import { readSettings } from "../../github/settings.ts";
@@ -42,7 +42,7 @@ export interface Checkup {
 /** Gives how many repos it looked at. `appLacks` has been reported already. */
 export async function checkInstallation(
   checkup: Checkup,
-  installation: GrantedInstallation,
+  installation: InstallationAccess,
   appLacks: string[],
 ): Promise<number> {
   const { report, github, only } = checkup;

@@ -1,4 +1,4 @@
-import { loadPolicy } from "../../agent/layers.ts";
+import { loadLocalPolicy } from "../../agent/layers.ts";
 import type { TeamOption } from "../../agent/team.ts";
 import { unaskedActions } from "../../core/policy/describe.ts";
 import { sessionNote } from "../../core/policy/levels.ts";
@@ -7,7 +7,7 @@ import { plain } from "./print.ts";
 
 /** Always exits 0: Claude Code gives a `SessionStart` hook's output to Claude only then. */
 export async function note(options: TeamOption): Promise<void> {
-  const text = await loadPolicy(options).then(
+  const text = await loadLocalPolicy(options).then(
     ({ policy, notice }) =>
       // A profile can only tighten, so a missing one matters only if some action runs unasked.
       [sessionNote(policy), unaskedActions(policy).length > 0 && notice && plain(notice)].filter(Boolean).join("\n"),

@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import { findProject } from "../../agent/git.ts";
-import { filesOnDisk, isHome, loadPolicy } from "../../agent/layers.ts";
+import { filesOnDisk, isHome, loadLocalPolicy } from "../../agent/layers.ts";
 import { LEVELS, type Level } from "../../core/policy/actions.ts";
 import { originText } from "../../core/policy/describe.ts";
 import { LEVEL_SUMMARIES } from "../../core/policy/levels.ts";
@@ -15,7 +15,7 @@ export async function setup(typed: string | undefined, options: SetOptions): Pro
   const project = findProject();
   const scope = scopeOf(options) ?? (project.isRepo && !isHome(project.root) ? "repo" : "user");
   if (typed === undefined && !scopeOf(options)) {
-    const { level, problems } = (await loadPolicy(options)).policy;
+    const { level, problems } = (await loadLocalPolicy(options)).policy;
     // An uncommitted level may not be in force yet, but it has been chosen.
     const chosen = [level, resolvePolicy(filesOnDisk(project)).level].some(({ origin }) => origin.layer !== "default");
     if (chosen) {

@@ -1,6 +1,6 @@
-import { loadPolicy } from "../../agent/layers.ts";
+import { loadLocalPolicy } from "../../agent/layers.ts";
 import type { TeamOption } from "../../agent/team.ts";
-import { describePolicy, originText, type Row, unaskedActions, whyNoRows } from "../../core/policy/describe.ts";
+import { describePolicy, originText, type SettingRow, unaskedActions, whyNoRows } from "../../core/policy/describe.ts";
 import { hasError } from "../../core/policy/read-layer.ts";
 import { paint, plain, printNotice, printProblems } from "./print.ts";
 
@@ -12,7 +12,7 @@ export interface ShowOptions extends TeamOption {
 const WIDEST_VALUE = 56;
 
 export async function show(key: string | undefined, options: ShowOptions): Promise<void> {
-  const { policy, notice } = await loadPolicy(options);
+  const { policy, notice } = await loadLocalPolicy(options);
   const rows = describePolicy(policy, key);
   if (key && rows.length === 0) throw new Error(whyNoRows(policy, key));
 
@@ -28,7 +28,7 @@ export async function show(key: string | undefined, options: ShowOptions): Promi
   if (hasError(problems)) process.exitCode = 1;
 }
 
-function printRows(rows: Row[], withOrigin: boolean): void {
+function printRows(rows: SettingRow[], withOrigin: boolean): void {
   const keyWidth = Math.max(...rows.map(({ key }) => key.length));
   const valueWidth = Math.min(WIDEST_VALUE, Math.max(...rows.map(({ value }) => value.length)));
   for (const { key, value, origin } of rows) {

@@ -1,5 +1,5 @@
 import type { PolicyChange } from "../policy/compare.ts";
-import { originText, type Row } from "../policy/describe.ts";
+import { originText, type SettingRow } from "../policy/describe.ts";
 import type { Problem } from "../policy/policy.ts";
 import { bullets, code, count } from "../text.ts";
 import type { Section } from "./view.ts";
@@ -22,7 +22,7 @@ export function policyChangeSection(changes: PolicyChange[]): Section {
   return { title: `Settings change: ${title}`, body: bullets(lines), open: loosenings > 0 };
 }
 
-export function policyTable(rows: Row[], withOrigin: boolean): string {
+export function policyTable(rows: SettingRow[], withOrigin: boolean): string {
   // In a table GitHub splits cells at a bar even inside a code span.
   const cell = (text: string): string => code(text.replaceAll("|", "¦"), rows.length > 3 ? 400 : 2000);
   const line = (cells: string[]): string => `| ${cells.slice(0, withOrigin ? 3 : 2).join(" | ")} |`;

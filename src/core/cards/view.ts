@@ -29,8 +29,8 @@ export function pageWording(note: Note): string {
 }
 
 /** The commits whose files and checks the page shows, and the pull request that describes them. */
-const Change = z.object({ from: z.string().optional(), to: z.string(), pull: z.number().optional() });
-export type Change = z.infer<typeof Change>;
+const ShownCommits = z.object({ from: z.string().optional(), to: z.string(), pull: z.number().optional() });
+export type ShownCommits = z.infer<typeof ShownCommits>;
 
 /** What a gate has to say about a request. All text is Markdown. */
 export const Description = z.object({
@@ -43,7 +43,7 @@ export const Description = z.object({
   requester: Person.optional(),
   notes: z.array(Note),
   sections: z.array(Section),
-  change: Change.optional(),
+  change: ShownCommits.optional(),
   /** What a denial does, if it cannot be lifted. */
   finalDenial: z.string().optional(),
 });

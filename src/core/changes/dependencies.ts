@@ -1,6 +1,6 @@
 import { isTable } from "../policy/diagnostics.ts";
 import type { FileContent } from "../policy/policy.ts";
-import { type Entry, entriesOf, FORMATS, type Format } from "./manifests.ts";
+import { FORMATS, type ManifestEntry, type ManifestFormat, manifestEntries } from "./manifests.ts";
 import { referenceFormatOf } from "./references.ts";
 
 /** Without `from` the package is added; without `to`, removed. */
@@ -35,18 +35,18 @@ export function packageChanges(path: string, before: FileContent, after: FileCon
   return [...changes.values()].sort((a, b) => a.name.localeCompare(b.name, "en"));
 }
 
-function formatOf(path: string): Format | undefined {
+function formatOf(path: string): ManifestFormat | undefined {
   return FORMATS.get(path.slice(path.lastIndexOf("/") + 1).toLowerCase()) ?? referenceFormatOf(path);
 }
 
-function read(format: Format, content: FileContent): Map<string, { name?: string; text: string }> | undefined {
+function read(format: ManifestFormat, content: FileContent): Map<string, { name?: string; text: string }> | undefined {
   if (content.kind === "absent") return new Map();
   if (content.kind === "unusable" || content.text.length > MAX_MANIFEST_LENGTH) return undefined;
   try {
     const document = format.parse(content.text.replace(/^\uFEFF/, ""));
     if (!isTable(document)) return undefined;
     const found = new Map<string, { name?: string; text: string }>();
-    for (const { place, name, spec } of entriesOf(format, document)) {
+    for (const { place, name, spec } of manifestEntries(format, document)) {
       const key = JSON.stringify([place, name]);
       // Python may list one package several times, under different markers.
       const earlier = found.get(key);
@@ -58,7 +58,7 @@ function read(format: Format, content: FileContent): Map<string, { name?: string
   }
 }
 
-function specText(spec: Entry["spec"]): string {
+function specText(spec: ManifestEntry["spec"]): string {
   if (typeof spec === "string") return spec || "*";
   return JSON.stringify(spec, (_, value: unknown) =>
     isTable(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,

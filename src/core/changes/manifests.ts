@@ -2,13 +2,13 @@ import { parse } from "smol-toml";
 import { isTable } from "../policy/diagnostics.ts";
 
 /** One place in a manifest that decides what is installed. Without a `name` it is no single package. */
-export interface Entry {
+export interface ManifestEntry {
   place: string;
   name?: string;
   spec: unknown;
 }
 
-export interface Format {
+export interface ManifestFormat {
   parse(text: string): unknown;
   /** Dotted paths of the tables and lists that name packages. `*` is any key. */
   packages: string[];
@@ -20,7 +20,7 @@ const toml = (text: string): unknown => parse(text, { maxDepth: 32 });
 const CARGO = ["dependencies", "dev-dependencies", "build-dependencies", "dev_dependencies", "build_dependencies"];
 
 /** By file name, in lower case. */
-export const FORMATS = new Map<string, Format>(
+export const FORMATS = new Map<string, ManifestFormat>(
   Object.entries({
     "package.json": {
       parse: JSON.parse,
@@ -63,8 +63,8 @@ export const FORMATS = new Map<string, Format>(
   }),
 );
 
-export function entriesOf(format: Format, document: unknown): Entry[] {
-  const at = (path: string): Entry[] => find({ place: "", spec: document }, path.split("."));
+export function manifestEntries(format: ManifestFormat, document: unknown): ManifestEntry[] {
+  const at = (path: string): ManifestEntry[] => find({ place: "", spec: document }, path.split("."));
   return [...format.packages.flatMap(at).flatMap(packagesIn), ...format.others.flatMap(at)];
 }
 
@@ -73,7 +73,7 @@ export function valuesAt(document: unknown, path: string): unknown[] {
   return find({ place: "", spec: document }, path.split(".")).map(({ spec }) => spec);
 }
 
-function find(from: Entry, [key, ...rest]: string[]): Entry[] {
+function find(from: ManifestEntry, [key, ...rest]: string[]): ManifestEntry[] {
   if (key === undefined) return [from];
   if (typeof from.spec !== "object" || from.spec === null) return [];
   return Object.entries(from.spec)
@@ -81,7 +81,7 @@ function find(from: Entry, [key, ...rest]: string[]): Entry[] {
     .flatMap(([name, spec]) => find({ place: `${from.place}/${name}`, spec }, rest));
 }
 
-function packagesIn({ place, spec }: Entry): Entry[] {
+function packagesIn({ place, spec }: ManifestEntry): ManifestEntry[] {
   if (/^\/(scripts|requires|pipenv)$/.test(place)) return [];
   if (isTable(spec)) return Object.entries(spec).map(([name, value]) => ({ place, name, spec: value }));
   if (!Array.isArray(spec)) return [{ place, spec }];

@@ -1,5 +1,5 @@
 import { parse } from "yaml";
-import { type Format, valuesAt } from "./manifests.ts";
+import { type ManifestFormat, valuesAt } from "./manifests.ts";
 
 // Files that are mostly about something else, and name images, actions or modules on a few of their lines.
 
@@ -10,7 +10,7 @@ const FROM = /^FROM(?: --\S+)* (\S+)(?: AS (\S+))?$/i;
 const WORKFLOW = ["jobs.*.uses", "jobs.*.steps.*.uses", "jobs.*.container", "jobs.*.services.*"];
 
 /** By the end of the path. */
-const FORMATS: [RegExp, Format][] = [
+const FORMATS: [RegExp, ManifestFormat][] = [
   [/(^|\/)\.github\/workflows\/[^/]+\.ya?ml$/i, referencesIn(yamlAt(WORKFLOW))],
   [/(^|\/)action\.ya?ml$/i, referencesIn(yamlAt(["runs.steps.*.uses", "runs.image"]))],
   [/(^|\/)((docker|podman)-)?compose([.-][^/]*)?\.ya?ml$/i, referencesIn(yamlAt(["services.*.image"]))],
@@ -24,7 +24,7 @@ const FORMATS: [RegExp, Format][] = [
   [/(^|[/.])(docker|container)file([.-][^/]*)?$/i, referencesIn(baseImages)],
 ];
 
-export function referenceFormatOf(path: string): Format | undefined {
+export function referenceFormatOf(path: string): ManifestFormat | undefined {
   return FORMATS.find(([name]) => name.test(path))?.[1];
 }
 
@@ -35,7 +35,7 @@ function yaml(text: string): unknown {
 }
 
 /** Reads references such as `node:22` or `actions/checkout@v4` as packages. How often one is used does not matter. */
-function referencesIn(read: (text: string) => string[]): Format {
+function referencesIn(read: (text: string) => string[]): ManifestFormat {
   const parseReferences = (text: string): unknown => {
     const versions = new Map<string, string>();
     for (const reference of [...new Set(read(text))].sort()) {

@@ -6,7 +6,7 @@ import type { ApprovalRule, Origin, Policy, Sourced } from "./policy.ts";
 
 type Values = Omit<Policy, "problems" | "digest">;
 
-export interface Row {
+export interface SettingRow {
   key: string;
   /** Plain text that may come from a file. */
   value: string;
@@ -45,7 +45,7 @@ export function entriesByKey(policy: Values): Record<string, Sourced<string>[]> 
     ...Object.fromEntries(LANES.map((lane) => [`github.stops.${lane}`, policy.stops[lane]])),
     "github.grants.forbid": policy.grants.forbid,
     "github.grants.max_days": maxDays ? [{ ...maxDays, value: String(maxDays.value) }] : [],
-    "github.approval": policy.approval.map((rule) => ({ value: ruleText(rule), origin: rule.origin })),
+    "github.approval": policy.approval.map((rule) => ({ value: ruleSummary(rule), origin: rule.origin })),
   };
 }
 
@@ -69,7 +69,7 @@ export function policyDigest(policy: Values): string {
 }
 
 /** One row for each key and origin. With `only`, the rows of that key or table, in full; none if it is unknown. */
-export function describePolicy(policy: Policy, only?: string): Row[] {
+export function describePolicy(policy: Policy, only?: string): SettingRow[] {
   const name = plainName(only ?? "");
   const isWanted = (key: string): boolean => !only || `.${plainName(key)}.`.includes(`.${name}.`);
   return Object.entries(entriesByKey(policy))
@@ -81,7 +81,7 @@ export function whyNoRows(policy: Policy, key: string): string {
   return notASetting(key, Object.keys(entriesByKey(policy)));
 }
 
-export function ruleText(rule: ApprovalRule): string {
+export function ruleSummary(rule: ApprovalRule): string {
   const sorted = (names: string[]): string[] => [...new Set(names)].sort();
   const anyone = rule.role === "write" ? "anyone with write access" : `anyone with the ${rule.role} role`;
   const from = sorted(rule.from).map((name) => `@${name}`);
@@ -99,7 +99,7 @@ export function emptyText(key: string): string {
   return key === "github.approval" ? "every action: 1 from anyone with write access" : "none";
 }
 
-function rowsOf(key: string, entries: Sourced<string>[], shorten: boolean): Row[] {
+function rowsOf(key: string, entries: Sourced<string>[], shorten: boolean): SettingRow[] {
   if (entries.length === 0) return [{ key, value: emptyText(key), origin: { layer: "default" } }];
   const groups = new Map<string, { origin: Origin; values: string[] }>();
   for (const { value, origin } of entries) {

@@ -12,7 +12,7 @@ import {
   suggestion,
 } from "./names.ts";
 import type { Problem } from "./policy.ts";
-import { KEYS, MAX_ENTRIES, type Settings, settingsSchema } from "./schema.ts";
+import { KEYS, MAX_ENTRIES, type ParsedSettings, settingsSchema } from "./schema.ts";
 import type { Path } from "./toml-lines.ts";
 
 /** A problem that does not know its file and line yet. */
@@ -42,7 +42,7 @@ export function diagnosticsOfNames(document: Record<string, unknown>): Diagnosti
   ];
 }
 
-export function diagnosticsOfRules({ github }: Settings): Diagnostic[] {
+export function diagnosticsOfRules({ github }: ParsedSettings): Diagnostic[] {
   return (github?.approval ?? []).flatMap((rule, index) => {
     const { from = [], count = 1 } = rule;
     const path = ["github", "approval", index];
@@ -62,7 +62,7 @@ export function diagnosticsOfRules({ github }: Settings): Diagnostic[] {
   });
 }
 
-type RuleSettings = NonNullable<NonNullable<Settings["github"]>["approval"]>[number];
+type RuleSettings = NonNullable<NonNullable<ParsedSettings["github"]>["approval"]>[number];
 
 function isGroup(name: string): boolean {
   return name.includes("/") || accountName(name) === CODE_OWNERS;

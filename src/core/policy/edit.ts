@@ -45,14 +45,14 @@ export function settingText({ key, value }: Setting): string {
   return `${key} = ${Array.isArray(value) ? `[${value.map((entry) => JSON.stringify(entry)).join(", ")}]` : JSON.stringify(value)}`;
 }
 
-export interface Edit {
+export interface FileEdit {
   text: string;
   /** Plain text that says which entries the new list leaves out. */
   dropped?: string;
 }
 
 /** The file's text with one value replaced. Comments, layout and other tables stay. The result is always valid. */
-export function withSetting(file: SettingsFile, setting: Setting): Edit | Refusal {
+export function withSetting(file: SettingsFile, setting: Setting): FileEdit | Refusal {
   const { content } = file;
   const before = content.kind === "text" ? content.text : "";
   // Reading has replaced the bytes that are not UTF-8, so writing would lose them.

@@ -3,8 +3,8 @@ import { CONDITION_NAMES, CONDITIONS, type ConditionName } from "./conditions/in
 import { DEFAULT_RULE } from "./match.ts";
 import { accountName } from "./names.ts";
 import type { ApprovalRule, Origin, SettingsFile, Sourced } from "./policy.ts";
-import { hasError, type Part, readLayer } from "./read-layer.ts";
-import type { Settings } from "./schema.ts";
+import { hasError, readLayer, type SettingsDocument } from "./read-layer.ts";
+import type { ParsedSettings } from "./schema.ts";
 import type { Path } from "./toml-lines.ts";
 
 export type FileOrigin = Exclude<Origin, { layer: "default" }>;
@@ -12,7 +12,7 @@ export type FileOrigin = Exclude<Origin, { layer: "default" }>;
 /** What a file, or one block of it, puts in force. */
 export interface Layer {
   file: SettingsFile;
-  settings: Settings;
+  settings: ParsedSettings;
   originOf(path: Path): FileOrigin;
   rules: ApprovalRule[];
 }
@@ -26,7 +26,7 @@ export function layersOf(file: SettingsFile): Layer[] {
   }
   // Keep a broken file's passkey rule. Otherwise a typo elsewhere in it would let an admin approve with a token alone.
   const wantsPasskey = file.content.kind === "text" && /^[ \t]*proof[ \t]*=[ \t"']*passkey/im.test(file.content.text);
-  const settings: Settings = {
+  const settings: ParsedSettings = {
     autonomy: { level: "guided", ask: [...LEVEL_ACTIONS] },
     github: { approval: [{ proof: wantsPasskey ? "passkey" : "comment" }], grants: { forbid: [...GRANT_KINDS] } },
   };
@@ -41,7 +41,7 @@ export function entriesOf<T extends string = string>(layers: Layer[], ...path: s
   });
 }
 
-function layerOf(file: SettingsFile, { settings, lineOf }: Part, role: ApprovalRule["role"]): Layer {
+function layerOf(file: SettingsFile, { settings, lineOf }: SettingsDocument, role: ApprovalRule["role"]): Layer {
   const originOf = (path: Path): FileOrigin => ({ layer: file.layer, file: file.file, line: lineOf(path) });
   const rules = (settings.github?.approval ?? []).map((rule, index) => ({
     ...DEFAULT_RULE,

@@ -1,15 +1,15 @@
 import type { FileContent, Unusable } from "./policy.ts";
 
 /** What a repo has at one path, with no link followed. */
-export type Entry = FileContent | { kind: "link"; target: string };
+export type TreeEntry = FileContent | { kind: "link"; target: string };
 
-export const FOLDER: Entry = { kind: "unusable", why: "directory" };
+export const FOLDER: TreeEntry = { kind: "unusable", why: "directory" };
 export const MAX_LINKS = 5;
 /** How many files and folders may be looked at on the way to one file. */
 export const MAX_STEPS = 40;
 
 /** The file at a path, found as a checkout would find it, but never outside the repo. */
-export function followLinks(path: string, entryAt: (path: string) => Entry): FileContent {
+export function followLinks(path: string, entryAt: (path: string) => TreeEntry): FileContent {
   const ownParts = path.split("/");
   const linkParts: string[] = [];
   const folders: string[] = [];
@@ -52,13 +52,13 @@ export function followLinks(path: string, entryAt: (path: string) => Entry): Fil
  */
 export async function followAllLinks(
   paths: string[],
-  read: (paths: string[]) => Promise<Map<string, Entry>>,
-  alreadyRead: Iterable<[string, Entry]> = [],
+  read: (paths: string[]) => Promise<Map<string, TreeEntry>>,
+  alreadyRead: Iterable<[string, TreeEntry]> = [],
 ): Promise<Map<string, FileContent>> {
   const entries = new Map(alreadyRead);
   for (;;) {
     const unread = new Set<string>();
-    const entryAt = (path: string): Entry => {
+    const entryAt = (path: string): TreeEntry => {
       if (!entries.has(path)) unread.add(path);
       // Treat a path that is not read yet as a folder, so that the walk goes on and collects every path to read.
       return entries.get(path) ?? FOLDER;

@@ -6,17 +6,17 @@ import { MAX_LINKS, MAX_STEPS } from "./links.ts";
 import { type Block, settingsBlocks } from "./markdown-blocks.ts";
 import { memo } from "./memo.ts";
 import type { Problem, SettingsFile, Unusable } from "./policy.ts";
-import { type Settings, settingsSchema } from "./schema.ts";
+import { type ParsedSettings, settingsSchema } from "./schema.ts";
 import { lineFinder, type Path } from "./toml-lines.ts";
 
 /** One valid TOML document: a whole file, or one block of a CLAUDE.md. */
-export interface Part {
-  settings: Settings;
+export interface SettingsDocument {
+  settings: ParsedSettings;
   lineOf(path: Path): number;
 }
 
-export interface Reading {
-  parts: Part[];
+export interface LayerReading {
+  parts: SettingsDocument[];
   problems: Problem[];
 }
 
@@ -46,9 +46,9 @@ export function hasError(problems: Problem[]): boolean {
   return problems.some(({ severity }) => severity === "error");
 }
 
-const readings = memo<Reading>(64);
+const readings = memo<LayerReading>(64);
 
-export function readLayer({ layer, file, content }: SettingsFile): Reading {
+export function readLayer({ layer, file, content }: SettingsFile): LayerReading {
   if (content.kind === "absent") return { parts: [], problems: [] };
   if (content.kind === "unusable") return refusal(file, 1, UNUSABLE[content.why]);
   if (Buffer.byteLength(content.text) > MAX_SETTINGS_BYTES) return refusal(file, 1, UNUSABLE["too-large"]);
@@ -68,7 +68,7 @@ export function readLayer({ layer, file, content }: SettingsFile): Reading {
   });
 }
 
-function readBlock(file: string, { toml, offset }: Block, globsFit: ReturnType<typeof globCounter>): Reading {
+function readBlock(file: string, { toml, offset }: Block, globsFit: ReturnType<typeof globCounter>): LayerReading {
   let document: Record<string, unknown>;
   try {
     document = parse(toml, { maxDepth: MAX_DEPTH, integersAsBigInt: "asNeeded" });
@@ -106,6 +106,6 @@ function syntaxRemedy(line: string): string {
   return 'Write each key once, as in level = "guided", with text in quotes.';
 }
 
-function refusal(file: string, line: number, message: string): Reading {
+function refusal(file: string, line: number, message: string): LayerReading {
   return { parts: [], problems: [{ severity: "error", file, line, message }] };
 }

@@ -153,7 +153,7 @@ export const settingsSchema = z
   .looseObject({ autonomy: autonomy.optional(), github: github.optional() })
   .meta({ title: "Kotharo settings" });
 
-export type Settings = z.output<typeof settingsSchema>;
+export type ParsedSettings = z.output<typeof settingsSchema>;
 
 /** The keys that each table knows. */
 export const KEYS: Record<string, string[]> = {

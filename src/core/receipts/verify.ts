@@ -13,10 +13,10 @@ export interface Expected {
   item?: string;
 }
 
-export type Verification = { key: ExportedKey } | { why: string };
+export type ReceiptCheck = { key: ExportedKey } | { why: string };
 
 /** Gives the exported key that signed the receipt's statement, or why the receipt proves nothing. Reads no clock. */
-export async function verifyReceipt(receipt: Receipt, { keys }: KeyFile, expected: Expected): Promise<Verification> {
+export async function verifyReceipt(receipt: Receipt, { keys }: KeyFile, expected: Expected): Promise<ReceiptCheck> {
   const { approver, at } = receipt.statement.predicate;
   // Only the exported key says whose passkey this is. Anyone can write a receipt with a key of their own.
   const own = keys.filter(

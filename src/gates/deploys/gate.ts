@@ -30,7 +30,7 @@ import {
   releaseUnderGrant,
 } from "./let-through.ts";
 import { enqueueOvertaken } from "./overtaken.ts";
-import { answerDeployment, type Progress, readProgress } from "./progress.ts";
+import { answerDeployment, type DeployProgress, readProgress } from "./progress.ts";
 import { readRange } from "./range.ts";
 import { describeDeployment, ENDINGS } from "./view.ts";
 
@@ -143,7 +143,7 @@ export const deployGate: Gate<DeployRequest, ThreadContext> = {
 };
 
 /** How a deployment that no longer waits has ended. If it was released with no stored yes, it bypassed the app. */
-function endingOf({ state, decision }: DeployRequest, { released, expired }: Progress): Ending {
+function endingOf({ state, decision }: DeployRequest, { released, expired }: DeployProgress): Ending {
   if (released && decision?.verdict.allowance) return ENDINGS.excepted(decision.verdict.allowance.reason);
   if (released) return state === "approved" ? ENDINGS.released : ENDINGS.bypassed;
   const [denial] = decision ? standingDenials(decision.verdict) : [];

@@ -9,7 +9,7 @@ import { hadYes, wasReleasedInGap } from "./covering-yes.ts";
 import { type DeployRequest, deployRequests, sameEnvironment, type TrackedDeployment } from "./facts.ts";
 import { actionOf, exceptionFor, recordException, wasLetThrough } from "./let-through.ts";
 import { enqueueOvertaken } from "./overtaken.ts";
-import { answerDeployment, type Progress, readProgress } from "./progress.ts";
+import { answerDeployment, type DeployProgress, readProgress } from "./progress.ts";
 
 /** Asks about, passes or reports one deployment. Returns what to keep tracking, or undefined when it is finished. */
 export async function inspect(
@@ -64,7 +64,7 @@ function markInspected(tracked: TrackedDeployment): TrackedDeployment {
 async function findWaitingRun(
   context: PolicyContext,
   { deployment, swept }: TrackedDeployment,
-  { heldRunId }: Progress,
+  { heldRunId }: DeployProgress,
 ): Promise<number | undefined> {
   if (!swept || heldRunId === undefined) return undefined;
   return (await guardsEnvironment(context.api, context.repo, deployment.environment, context.config.appId))
@@ -76,7 +76,7 @@ async function findWaitingRun(
 async function recordIfRan(
   context: PolicyContext,
   tracked: TrackedDeployment,
-  progress: Progress,
+  progress: DeployProgress,
   requests: DeployRequest[],
 ): Promise<boolean> {
   const { deployment } = tracked;

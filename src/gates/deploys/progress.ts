@@ -13,7 +13,7 @@ import { isJobWaiting, readRun, reviewRun, runIdOf } from "../../github/runs.ts"
 import type { Held } from "./facts.ts";
 
 /** How far a deployment has got. */
-export interface Progress {
+export interface DeployProgress {
   /** It has not been released, refused or given up. That does not mean that it waits for this app. */
   waiting: boolean;
   /** It has got past whatever held it. */
@@ -31,7 +31,7 @@ export interface Progress {
   misreported?: boolean;
 }
 
-export async function readProgress(context: RepoContext, { deployment, runId }: Held): Promise<Progress> {
+export async function readProgress(context: RepoContext, { deployment, runId }: Held): Promise<DeployProgress> {
   const { api, repo } = context;
   const [statuses, run, app] = await Promise.all([
     listStatuses(api, repo, deployment.id),

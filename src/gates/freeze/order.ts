@@ -14,7 +14,7 @@ import { beginFreeze, type FreezeOrder } from "./lifecycle.ts";
 
 const LONGEST_DAYS = 365;
 
-interface Wanted extends Pick<Freeze, "origin" | "by" | "since"> {
+interface WantedFreeze extends Pick<Freeze, "origin" | "by" | "since"> {
   /** Unique to the comment line or the form, so that it acts once. */
   source: string;
   /** As typed, such as `2h`. */
@@ -23,7 +23,7 @@ interface Wanted extends Pick<Freeze, "origin" | "by" | "since"> {
 }
 
 /** Throws `BadClause` for a time that cannot be used. */
-export function orderOf({ source, time, reason, origin, by, since }: Wanted): FreezeOrder {
+export function orderOf({ source, time, reason, origin, by, since }: WantedFreeze): FreezeOrder {
   const lastsMs = time ? parseDuration(time) : undefined;
   if (lastsMs && lastsMs > LONGEST_DAYS * DAY_MS)
     throw new BadClause(`a freeze can be set for ${LONGEST_DAYS} days at most. Without a time it lasts until a thaw`);

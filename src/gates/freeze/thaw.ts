@@ -86,7 +86,7 @@ export const thawGate: Gate<ThawRequest> = {
   },
 };
 
-interface Wanted {
+interface WantedThaw {
   by: Person;
   at: number;
   reason?: string;
@@ -101,7 +101,7 @@ interface Wanted {
  */
 export async function proposeThaw(
   { config, repo, store }: RepoContext,
-  { by, at, reason, globs, freezeId }: Wanted,
+  { by, at, reason, globs, freezeId }: WantedThaw,
 ): Promise<Proposal<ThawRequest>> {
   const repos = (await activeRepos(store.db, repo.installationId)).filter((one) => !globs || matchesRepo(globs, one));
   const reachesAll = globs !== undefined && isProfileRepo(config, repo);

@@ -35,7 +35,7 @@ export async function resolveGrant(context: PolicyContext, typed: TypedGrant, as
   const durationMs = typed.durationMs === undefined ? defaultDuration(context.policy) : typed.durationMs;
   const terms = { ...typed, to: await findGrantee(context, typed, asker), durationMs };
   const same = (await grantsAround(context.store.db, context.repo)).find(
-    (grant) => grant.repoId === context.repo.id && scopeOf(grant.terms) === scopeOf(terms),
+    (grant) => grant.repoId === context.repo.id && coverageKey(grant.terms) === coverageKey(terms),
   );
   return { terms, renews: same?.id };
 }
@@ -73,7 +73,7 @@ export async function findSameGrantRequest(
 ): Promise<GrantRequest | undefined> {
   const keyOf = (all: WantedGrant[]): string =>
     all
-      .map(({ terms }) => `${scopeOf(terms)} ${terms.durationMs}`)
+      .map(({ terms }) => `${coverageKey(terms)} ${terms.durationMs}`)
       .sort()
       .join();
   return (await grantRequests.open(store.db, repo.id)).find(({ facts }) => keyOf(facts.wanted) === keyOf(wanted));
@@ -102,7 +102,7 @@ async function whyNoRoom(context: PolicyContext, wanted: WantedGrant[]): Promise
 }
 
 /** Equal for grants that cover the same, however long and for whatever reason. */
-export function scopeOf({ kind, globs, to, repos, paths }: GrantTerms): string {
+export function coverageKey({ kind, globs, to, repos, paths }: GrantTerms): string {
   return digestOf([
     kind,
     globs.toSorted(),

@@ -9,7 +9,7 @@ import { endedGrants, unendedGrants } from "../shared/grants/table.ts";
 import type { Grant } from "../shared/grants/terms.ts";
 import { appliesTo } from "../shared/grants/terms.ts";
 import { countUses } from "../shared/grants/uses.ts";
-import { scopeOf } from "./ask.ts";
+import { coverageKey } from "./ask.ts";
 
 // Grants across many repos, from the database alone.
 
@@ -33,7 +33,7 @@ export async function grantsAcross(db: Db, repos: Repo[], now: number): Promise<
     const own = repos.filter(({ installationId }) => installationId === id);
     const ended = await endedGrants(db, id, now - ENDED_SHOWN_DAYS * DAY_MS);
     // Of grants for the same thing only the latest is listed, so a renewed one gives way to its renewal.
-    const keyOf = ({ repoId, terms }: Grant): string => `${repoId} ${scopeOf(terms)}`;
+    const keyOf = ({ repoId, terms }: Grant): string => `${repoId} ${coverageKey(terms)}`;
     const unended = await unendedGrants(db, id);
     const latest = new Map([...ended, ...unended].map((grant) => [keyOf(grant), grant]));
     const grants = [...unended, ...ended.filter((grant) => latest.get(keyOf(grant)) === grant)];

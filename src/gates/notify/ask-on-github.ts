@@ -7,10 +7,10 @@ import { describeError, isRefusal } from "../../github/errors.ts";
 import { readReviewRequests, requestReviews } from "../../github/reviewers.ts";
 import { saveTold, toldOf } from "../../store/announcements.ts";
 import { type Approver, type Round, roundOf, wouldCount } from "./audience.ts";
-import { findWaiting, readApprovers, type Waiting } from "./waiting.ts";
+import { findWaiting, readApprovers, type WaitingRequest } from "./waiting.ts";
 
 /** A login or `org/team` that a rule names. */
-interface Named {
+interface NamedApprover {
   name: string;
   round: Round;
 }
@@ -44,7 +44,7 @@ export async function askOnGitHub(job: RepoJob<never>): Promise<void> {
 }
 
 /** Only names that stand for someone, other than the author, whose yes would count. */
-function namedAndAble({ needs, decision }: Waiting, approvers: Approver[]): Named[] {
+function namedAndAble({ needs, decision }: WaitingRequest, approvers: Approver[]): NamedApprover[] {
   const askers = decision.involved.filter(({ as }) => as === "author" || as === "requester").map(({ id }) => id);
   const others = approvers.filter(({ person }) => !askers.includes(person.id));
   const rounds = new Map<string, Round>();
@@ -60,11 +60,11 @@ function namedAndAble({ needs, decision }: Waiting, approvers: Approver[]): Name
 }
 
 /** Gives those whom GitHub refused to ask. Its record of earlier requests stops a repeat after a crash or a removal. */
-async function askForReviews(job: RepoJob<never>, pull: number, named: Named[]): Promise<Named[]> {
+async function askForReviews(job: RepoJob<never>, pull: number, named: NamedApprover[]): Promise<NamedApprover[]> {
   const requestedAt = await readReviewRequests(job.api, job.repo, pull);
   const unasked = named.filter(({ name, round }) => (requestedAt.get(name) ?? 0) <= round.after);
 
-  async function ask(group: Named[]): Promise<Named[]> {
+  async function ask(group: NamedApprover[]): Promise<NamedApprover[]> {
     const names = group.map(({ name }) => name);
     try {
       await requestReviews(job.api, job.repo, pull, names);
@@ -75,7 +75,7 @@ async function askForReviews(job: RepoJob<never>, pull: number, named: Named[]):
         job.log.warn(`GitHub refused to request a review from ${names[0]}: ${describeError(error)}`);
         return group;
       }
-      const refused: Named[] = [];
+      const refused: NamedApprover[] = [];
       for (const one of group) refused.push(...(await ask([one])));
       return refused;
     }

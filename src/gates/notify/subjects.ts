@@ -20,26 +20,26 @@ export const Notice = z.object({ title: z.string(), body: z.string(), path: z.st
 export type Notice = z.infer<typeof Notice>;
 
 /** What must still be true when a notice is sent: the person has this role, and the request still waits. */
-export const Condition = z.object({
+export const SendCondition = z.object({
   repoId: z.number(),
   login: z.string(),
   role: z.enum(ROLES),
   requestId: z.string().optional(),
 });
-export type Condition = z.infer<typeof Condition>;
+export type SendCondition = z.infer<typeof SendCondition>;
 
-export const Push = z.object({
+export const QueuedPush = z.object({
   kind: z.literal("push"),
   deviceId: z.string(),
   userId: z.number(),
   notice: Notice,
-  condition: Condition.optional(),
+  condition: SendCondition.optional(),
   /** When it was queued, just after its condition was checked. */
   at: z.number(),
   /** A try has failed, and the next one is not due before this time on the server's clock. */
   retryAt: z.number().optional(),
 });
-export type Push = z.infer<typeof Push>;
+export type QueuedPush = z.infer<typeof QueuedPush>;
 
 /** The notices that wait for one push service, so that a slow service holds one worker and delays no other. */
-export const PUSH_SERVICE = { name: "push-service", input: Push };
+export const PUSH_SERVICE = { name: "push-service", input: QueuedPush };

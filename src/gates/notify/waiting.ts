@@ -10,14 +10,14 @@ import type { Db } from "../../store/store.ts";
 import { type Approver, waitingNeeds } from "./audience.ts";
 
 /** A request that is ready for a yes. */
-export interface Waiting extends Announcement {
+export interface WaitingRequest extends Announcement {
   request: Request;
   decision: Decision;
   view: View;
   needs: Need[];
 }
 
-export async function findWaiting(db: Db, requestId: string): Promise<Waiting | undefined> {
+export async function findWaiting(db: Db, requestId: string): Promise<WaitingRequest | undefined> {
   const request = await findRequest(db, requestId);
   const announcement = await findAnnouncement(db, requestId);
   const { decision, view } = request ?? {};
@@ -27,7 +27,10 @@ export async function findWaiting(db: Db, requestId: string): Promise<Waiting | 
 }
 
 /** The humans with access to the repo now. One call, and one for each team that is named, for every hundred people. */
-export async function readApprovers({ api, repo }: RepoContext, { needs, agents }: Waiting): Promise<Approver[]> {
+export async function readApprovers(
+  { api, repo }: RepoContext,
+  { needs, agents }: WaitingRequest,
+): Promise<Approver[]> {
   const members = new Map<string, Set<number>>();
   for (const team of new Set(needs.flatMap(({ rule }) => teamsOf(rule)))) {
     // An installation cannot read another org's teams.

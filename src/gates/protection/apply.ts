@@ -6,13 +6,13 @@ import type { ProtectionChange } from "./changes.ts";
 import { keepOnlyExempt } from "./exempt.ts";
 import type { WantedRuleset } from "./grant-rulesets.ts";
 
-export type Outcome =
+export type ChangeOutcome =
   | { kind: "done"; ruleset?: { wanted: Ruleset; stored: SavedRuleset } }
   | { kind: "not-in-plan" }
   | { kind: "refused"; why: string };
 
 /** Throws if a retry may help. A permanent refusal is returned as an outcome, to be reported. */
-export async function applyChange(context: RepoContext, change: ProtectionChange): Promise<Outcome> {
+export async function applyChange(context: RepoContext, change: ProtectionChange): Promise<ChangeOutcome> {
   try {
     return await write(context, change);
   } catch (error) {
@@ -26,7 +26,7 @@ export async function applyChange(context: RepoContext, change: ProtectionChange
   }
 }
 
-async function write(context: RepoContext, change: ProtectionChange): Promise<Outcome> {
+async function write(context: RepoContext, change: ProtectionChange): Promise<ChangeOutcome> {
   const { api, repo } = context;
   switch (change.kind) {
     case "save-ruleset":

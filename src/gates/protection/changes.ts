@@ -1,6 +1,6 @@
 import type { Config } from "../../core/config.ts";
 import { code, list } from "../../core/text.ts";
-import type { Environment } from "../../github/environment-rules.ts";
+import type { DeployEnvironment } from "../../github/environment-rules.ts";
 import type { BypassActor, SavedRuleset } from "../../github/rulesets.ts";
 import { isExemptEnvironment } from "../shared/exemptions.ts";
 import type { Grant } from "../shared/grants/terms.ts";
@@ -18,7 +18,7 @@ export type ProtectionChange =
   | { kind: "stop-bypass"; name: string }
   | { kind: "remove-rule"; name: string; id: number };
 
-export interface Aim {
+export interface ProtectionGoal {
   config: Config;
   appId: number;
   observed: boolean;
@@ -27,13 +27,17 @@ export interface Aim {
   grants?: Grant[];
 }
 
-export interface Match {
+export interface RulesetMatch {
   wanted: WantedRuleset;
   found?: SavedRuleset;
 }
 
 /** Pairs each wanted ruleset with the one that has its name or, by `installed`, once had it. */
-export function matchRulesets(aim: Aim, survey: Survey, installed: Record<string, InstalledRuleset> = {}): Match[] {
+export function matchRulesets(
+  aim: ProtectionGoal,
+  survey: Survey,
+  installed: Record<string, InstalledRuleset> = {},
+): RulesetMatch[] {
   const { rulesets, patterns, placeToAsk } = survey;
   if (aim.observed || !rulesets) return [];
   // An exempt actor that GitHub refuses would take a grant's ruleset down with it, so wait until GitHub has taken it.
@@ -57,7 +61,7 @@ export function matchRulesets(aim: Aim, survey: Survey, installed: Record<string
 }
 
 /** Removals come last, so that a branch stays protected while one ruleset replaces another. */
-export function rulesetChanges(matches: Match[], { rulesets = [] }: Survey): ProtectionChange[] {
+export function rulesetChanges(matches: RulesetMatch[], { rulesets = [] }: Survey): ProtectionChange[] {
   const wrong = matches.filter(({ wanted, found }) => !found || differences(wanted, found).length > 0);
   const spare = rulesets.filter((ruleset) => !matches.some(({ found }) => found === ruleset));
   return [
@@ -66,7 +70,10 @@ export function rulesetChanges(matches: Match[], { rulesets = [] }: Survey): Pro
   ];
 }
 
-export function environmentChanges(aim: Omit<Aim, "exempt">, environments: Environment[] = []): ProtectionChange[] {
+export function environmentChanges(
+  aim: Omit<ProtectionGoal, "exempt">,
+  environments: DeployEnvironment[] = [],
+): ProtectionChange[] {
   return environments.flatMap(({ name, rules, adminsBypass }): ProtectionChange[] => {
     const own = rules.find(({ appId }) => appId === aim.appId);
     if (aim.observed || isExemptEnvironment(aim.config, name)) {

@@ -23,7 +23,7 @@ export function isGlassMarker(name: string): boolean {
   return name === NAME;
 }
 
-export function markerOf({ by, reason, mergeOnly, until }: BrokenGlass): Ruleset {
+export function glassMarkerOf({ by, reason, mergeOnly, until }: BrokenGlass): Ruleset {
   const fields = { by, lifts: mergeOnly ? "merges" : "everything", until: utcMinute(until), because: reason };
   const required_status_checks = Object.entries(fields).map(([key, value]) => ({ context: `${key}: ${value}` }));
   const parameters = { strict_required_status_checks_policy: false, required_status_checks };

@@ -6,7 +6,7 @@ import { refusedGrants } from "../shared/grants/in-force.ts";
 import { MOST_RULESETS } from "../shared/grants/openings.ts";
 import type { Grant } from "../shared/grants/terms.ts";
 import { reportProblem } from "../shared/reports/record.ts";
-import type { Match, ProtectionChange } from "./changes.ts";
+import type { ProtectionChange, RulesetMatch } from "./changes.ts";
 import type { WantedRuleset } from "./grant-rulesets.ts";
 import { GRANT_RULESET } from "./grant-rulesets.ts";
 
@@ -17,9 +17,9 @@ import { GRANT_RULESET } from "./grant-rulesets.ts";
 export class SafeOrder {
   /** Rulesets whose write has begun, and is not known to have worked. */
   readonly #unsaved = new Set<WantedRuleset>();
-  readonly #withoutGrants: Match[];
+  readonly #withoutGrants: RulesetMatch[];
 
-  constructor(withoutGrants: Match[]) {
+  constructor(withoutGrants: RulesetMatch[]) {
     this.#withoutGrants = withoutGrants;
   }
 

@@ -3,7 +3,7 @@ import type { Policy } from "../../core/policy/policy.ts";
 import { matchesRef } from "../../core/policy/ruleset-patterns.ts";
 import type { Repo } from "../../core/repo.ts";
 import type { Api } from "../../github/api.ts";
-import { type Environment, listEnvironments } from "../../github/environment-rules.ts";
+import { type DeployEnvironment, listEnvironments } from "../../github/environment-rules.ts";
 import { type PlaceToAsk, readPlaceToAsk } from "../../github/list-pulls.ts";
 import { listBranchesFrom, type Overview, readOverview } from "../../github/overview.ts";
 import { listRulesets, readRuleset, type SavedRuleset } from "../../github/rulesets.ts";
@@ -17,7 +17,7 @@ export interface Survey {
   /** Only the app's own. Missing where the owner's plan has no rulesets. */
   rulesets?: SavedRuleset[];
   /** Missing if they could not be read. */
-  environments?: Environment[];
+  environments?: DeployEnvironment[];
   placeToAsk: PlaceToAsk;
   /** The reads that failed. Rulesets do not depend on them, so they are installed all the same. */
   failures: unknown[];

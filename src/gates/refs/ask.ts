@@ -17,7 +17,7 @@ const LONGEST_NAME = 255;
 
 export const REF_LIMIT: RequestLimit = { noun: "branch and tag requests", person: 20, repo: 100 };
 
-export interface Wanted {
+export interface WantedRef {
   ref: string;
   /** A SHA as it was typed. Missing for a deletion. */
   to?: string;
@@ -39,8 +39,8 @@ export async function whyTooManyRefRequests(
 /** The swaps that would take refs that exist to where they are wanted. `ifNoCommit` says how to get a commit to GitHub. */
 export async function readSwaps(
   context: PolicyContext,
-  wanted: Wanted[],
-  ifNoCommit: (one: Wanted) => string,
+  wanted: WantedRef[],
+  ifNoCommit: (one: WantedRef) => string,
 ): Promise<RefSwap[]> {
   const distinct = [...new Map(wanted.map((one) => [`${one.ref} ${one.to}`, one])).values()];
   if (distinct.length > API_LIMITS.refsInOneRequest)

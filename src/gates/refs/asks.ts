@@ -16,7 +16,7 @@ import { readAgain } from "../../engine/rejudge.ts";
 import { enqueue } from "../../engine/subjects.ts";
 import { pullsFrom } from "../../github/ref-history.ts";
 import { whyPlainGitMay } from "./allowance.ts";
-import { alreadyText, draftOf, findSame, readSwaps, swapsToMake, swapsToRestore, type Wanted } from "./ask.ts";
+import { alreadyText, draftOf, findSame, readSwaps, swapsToMake, swapsToRestore, type WantedRef } from "./ask.ts";
 import { hasDenial, hasSwap, isExpired, type RefFacts, type RefRequest, refRequests, swapsOf } from "./facts.ts";
 import { dropUploads } from "./uploads.ts";
 import { refText, titleOf } from "./view.ts";
@@ -94,7 +94,7 @@ async function joinOrAdd(context: RepoContext, facts: RefFacts): Promise<RefRequ
   });
 }
 
-function wantedBy(asked: RefAsk): Wanted[] {
+function wantedBy(asked: RefAsk): WantedRef[] {
   switch (asked.kind) {
     case "force-push":
       return asked.branches.map(({ name, to }) => ({ ref: branchRef(name), to }));
@@ -134,6 +134,6 @@ async function openPullOf({ api, repo }: RepoContext, swaps: RefSwap[]): Promise
   return undefined;
 }
 
-function howToUpload({ to }: Wanted): string {
+function howToUpload({ to }: WantedRef): string {
   return `Upload it with ${code(`git push origin ${to}:${UPLOAD_PREFIX}${to}`)}, then ask again.`;
 }

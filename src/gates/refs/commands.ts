@@ -5,7 +5,7 @@ import type { Command, CommandLine } from "../../engine/commands/command.ts";
 import type { ThreadContext } from "../../engine/gate.ts";
 import { requestUrl } from "../../engine/requests/judge.ts";
 import type { Effect } from "../../engine/requests/open-request.ts";
-import { alreadyText, draftOf, findSame, readSwaps, swapsToMake, swapsToRestore, type Wanted } from "./ask.ts";
+import { alreadyText, draftOf, findSame, readSwaps, swapsToMake, swapsToRestore, type WantedRef } from "./ask.ts";
 import { type RefFacts, refRequests } from "./facts.ts";
 import { whereAsked } from "./view.ts";
 
@@ -103,7 +103,7 @@ async function askInThread(
   }
 }
 
-function howToPush({ ref }: Wanted): string {
+function howToPush({ ref }: WantedRef): string {
   return isTag(ref)
     ? "Push it to a branch first, and give its full SHA."
     : `Give its full SHA or, if it is not pushed yet, ask by pushing it to the branch ${code(STAGING_PREFIX + shortName(ref))}.`;

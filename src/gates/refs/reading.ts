@@ -36,7 +36,7 @@ import { describeRequest, itemsOf, refText, whereAsked } from "./view.ts";
 const NOTHING: CommitRange = { total: 0, commits: [], unrelated: false };
 
 /** What a request asks about one of its refs. */
-interface Part {
+interface RefQuestion {
   change: RefChange & { loss: Loss };
   /** The action itself comes first. */
   items: [Item, ...Item[]];
@@ -51,7 +51,7 @@ export async function readRequest(context: GateContext, request: RefRequest): Pr
   const content = swapsOf(request.facts)
     .map(({ ref, from, to }) => `${ref} ${from} ${to}`)
     .join("\n");
-  const parts: Part[] = [];
+  const parts: RefQuestion[] = [];
   for (const change of request.facts.changes) parts.push(await readPart(context, { ...request, content }, change));
   const facts = { ...request.facts, changes: parts.map(({ change }) => change) };
   const denied = await findBlockingDenial(context, request);
@@ -81,7 +81,7 @@ export async function readRequest(context: GateContext, request: RefRequest): Pr
   };
 }
 
-async function readPart(context: GateContext, request: RefRequest, stored: RefChange): Promise<Part> {
+async function readPart(context: GateContext, request: RefRequest, stored: RefChange): Promise<RefQuestion> {
   const { facts } = request;
   const { swap } = stored;
   const refClass = classOf(context, swap.ref);
@@ -90,7 +90,7 @@ async function readPart(context: GateContext, request: RefRequest, stored: RefCh
   const arrival = lands ? await readLongLivedImpact(context, stored) : {};
   const coveredBy = await coveringPull(context, facts, swap);
   const grantId = coveredBy ? undefined : await coveringGrant(context, facts, swap);
-  const change: Part["change"] = { swap, loss, ...arrival, coveredBy, grantId };
+  const change: RefQuestion["change"] = { swap, loss, ...arrival, coveredBy, grantId };
   const gates =
     change.brings && (await readOpenGates(context, { ...request, restores: facts.kind === "restore" }, change.brings));
   const skipped = await readSkipped(context, request, change);
@@ -107,7 +107,11 @@ async function readPart(context: GateContext, request: RefRequest, stored: RefCh
   };
 }
 
-function dangersOf(context: GateContext, { backup }: RefFacts, { swap, loss, impact }: Part["change"]): Danger[] {
+function dangersOf(
+  context: GateContext,
+  { backup }: RefFacts,
+  { swap, loss, impact }: RefQuestion["change"],
+): Danger[] {
   const own = dangersWhere({
     irreversible: !backup,
     "loses-commits": loss.lost.total > 0 && loss.sameAgainst === undefined,
@@ -118,7 +122,7 @@ function dangersOf(context: GateContext, { backup }: RefFacts, { swap, loss, imp
 }
 
 /** The stops, every ref's action, then the rest. With several refs, an item's id ends in its ref's number. */
-function itemsOfAll(parts: Part[]): Item[] {
+function itemsOfAll(parts: RefQuestion[]): Item[] {
   const stops = STOPS.flatMap((id) => parts.flatMap((part) => part.stops).find((stop) => stop.id === id) ?? []);
   const numbered = parts.map(({ items, change }, index) =>
     items.map((item, place) =>
@@ -139,7 +143,7 @@ function numberedId({ id }: Item, part: number): string {
 }
 
 /** Each item has its ref's scope. A stop is shared by all refs, so with several it gets every rule that might apply. */
-function scopesOfAll(parts: Part[]): Record<string, Scope> {
+function scopesOfAll(parts: RefQuestion[]): Record<string, Scope> {
   return Object.fromEntries(
     parts.flatMap(({ items, stops, scope }, index) =>
       parts.length === 1

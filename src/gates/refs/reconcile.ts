@@ -18,7 +18,7 @@ import { isExpired, refRequests } from "./facts.ts";
 import { endedSwaps, forgetSwap } from "./own-swaps.ts";
 import { lastRefScan, type PushInput, type REFS, type RefScan } from "./state.ts";
 import { addTips, allTips, forgetTips, storeTip, type Tip } from "./tip-table.ts";
-import { catchUp, followPush } from "./tips.ts";
+import { followPush, judgeMissedMoves } from "./tips.ts";
 
 /** GitHub redelivers no webhook older than this. */
 const LATEST_WEBHOOK_MS = 7 * DAY_MS;
@@ -78,7 +78,7 @@ async function sweepRefs(context: PolicyContext, scan: RefScan): Promise<void> {
   await runAllThenThrow(refs, async (ref) => {
     const tip = known.get(ref);
     const gap = { ref, from: tip?.sha ?? NO_SHA, to: list.tips.get(ref) ?? NO_SHA };
-    if (gap.from !== gap.to) await catchUp(context, gap);
+    if (gap.from !== gap.to) await judgeMissedMoves(context, gap);
     else if (tip && Date.now() - tip.at > LATEST_WEBHOOK_MS) await pruneTip(context, ref, tip);
   });
   await judgeDefaultBranch(context, scan, list.tips);

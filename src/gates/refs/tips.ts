@@ -54,11 +54,11 @@ export async function followPush(context: PolicyContext, input: StoredInput<Push
     await saveTip(db, repo, ref, { ...tip, ...next });
     await markHandled(db, [input]);
   });
-  if (!follows) await catchUp(context, { ref, from: tip.sha, to: current }, move);
+  if (!follows) await judgeMissedMoves(context, { ref, from: tip.sha, to: current }, move);
 }
 
 /** Judges each move that took a ref from its stored tip to where it is now. `announced` came by webhook. */
-export async function catchUp(context: PolicyContext, gap: RefSwap, announced?: Move): Promise<void> {
+export async function judgeMissedMoves(context: PolicyContext, gap: RefSwap, announced?: Move): Promise<void> {
   const { repo, store } = context;
   if (gap.from === gap.to) return;
   for (const move of await movesIn(context, gap, announced)) {

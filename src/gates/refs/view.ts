@@ -1,5 +1,5 @@
 import type { Item } from "../../core/approval/request.ts";
-import type { Change, Description, Section } from "../../core/cards/view.ts";
+import type { Description, Section, ShownCommits } from "../../core/cards/view.ts";
 import { isTag, NO_SHA, type RefSwap, shortName } from "../../core/refs.ts";
 import { bullets, code, count, list, nameOf, paragraphs, short } from "../../core/text.ts";
 import { DAY_MS } from "../../core/time.ts";
@@ -47,7 +47,7 @@ export function describeRequest(
 }
 
 /** What one force-push brings. After a clean rebase that would be the base's commits, so it gives only the new tip. */
-function changeOf([first, ...others]: ReadChange[]): Change | undefined {
+function changeOf([first, ...others]: ReadChange[]): ShownCommits | undefined {
   if (!first || others.length > 0 || first.swap.to === NO_SHA || isTag(first.swap.ref)) return undefined;
   const { swap, loss } = first;
   const brings = swap.from !== NO_SHA && loss.gained?.total && !loss.sameAgainst && !loss.lost.unrelated;

@@ -4,7 +4,7 @@ import { personOf } from "../../github/actors.ts";
 import { findRepo } from "../../store/repos.ts";
 import { TICKET, type TicketInput } from "./inputs.ts";
 
-type Edit = Pick<TicketInput, "field" | "before" | "after" | "viaApp">;
+type FieldEdit = Pick<TicketInput, "field" | "before" | "after" | "viaApp">;
 
 /** People's edits are passed on too, so that an undo can leave them alone. */
 export const ticketEvents: EventHandlers = {
@@ -24,7 +24,7 @@ export const ticketEvents: EventHandlers = {
   },
 };
 
-function editsOf(payload: Payload<"issues">): Edit[] {
+function editsOf(payload: Payload<"issues">): FieldEdit[] {
   const { issue } = payload;
   switch (payload.action) {
     case "opened": {

@@ -10,14 +10,14 @@ import { subjectOf, type TicketChange, ticketHistory, ticketRequests } from "./c
 import type { TicketInput } from "./inputs.ts";
 import { changeText } from "./view.ts";
 
-type Seen = Omit<TicketChange, "seq">;
+type NewChange = Omit<TicketChange, "seq">;
 
 /** Keeps what was done to one issue, and asks about what an agent did. A person's edit costs no call. */
 export async function runTicket(repoJob: RepoJob<TicketInput>): Promise<void> {
   const { store, repo } = repoJob;
   const policy = (await rememberedPolicy(store.db, repo)) ?? (await readPolicy(repoJob)).policy;
   const job = { ...repoJob, policy };
-  const seen: Seen[] = [];
+  const seen: NewChange[] = [];
   for (const input of job.inputs) seen.push(...(await classify(job, input)));
   await store.transaction(async (session) => {
     await updateHistory(job, session, seen);
@@ -26,7 +26,7 @@ export async function runTicket(repoJob: RepoJob<TicketInput>): Promise<void> {
 }
 
 /** Marks a change as an agent's or a person's. Drops the app's own, and those that can only be recorded. */
-async function classify(job: PolicyJob<TicketInput>, { key, data }: StoredInput<TicketInput>): Promise<Seen[]> {
+async function classify(job: PolicyJob<TicketInput>, { key, data }: StoredInput<TicketInput>): Promise<NewChange[]> {
   const { kind: _, ...change } = data;
   const { by, viaApp } = change;
   if (by.bot && by.login === `${(await job.github.identity()).slug}[bot]`) return [];
@@ -46,7 +46,7 @@ async function classify(job: PolicyJob<TicketInput>, { key, data }: StoredInput<
   return [];
 }
 
-async function updateHistory(job: PolicyJob<TicketInput>, session: Session, seen: Seen[]): Promise<void> {
+async function updateHistory(job: PolicyJob<TicketInput>, session: Session, seen: NewChange[]): Promise<void> {
   const { db } = session;
   const { repo } = job;
   const thread = Number(job.subject.part);

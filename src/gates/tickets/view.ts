@@ -7,7 +7,7 @@ import type { TicketChange, Undo } from "./changes.ts";
 const MOST_CHANGES = 20;
 const MOST_LINES = 30;
 
-type Edit = Pick<TicketChange, "by" | "viaApp" | "field" | "before" | "after">;
+type ShownChange = Pick<TicketChange, "by" | "viaApp" | "field" | "before" | "after">;
 
 export const KEPT: Ending = { state: "done", label: "Approved", text: "The changes stay." };
 
@@ -26,7 +26,7 @@ export function describeTicket(changes: TicketChange[]): Description {
   };
 }
 
-export function changeText(change: Edit): string {
+export function changeText(change: ShownChange): string {
   return `${agentOf(change)} ${deedOf(change)}`;
 }
 
@@ -43,11 +43,11 @@ export function undoneEnding(denial: Answer, undos: Undo[]): Ending {
   return { state: "closed", label: "Denied", text: parts.filter(Boolean).join(" ") };
 }
 
-function agentOf({ by, viaApp }: Edit): string {
+function agentOf({ by, viaApp }: ShownChange): string {
   return viaApp && !by.bot ? `${code(viaApp)} (as ${nameOf(by)})` : nameOf(by);
 }
 
-function deedOf({ field, before, after }: Edit): string {
+function deedOf({ field, before, after }: ShownChange): string {
   const [old, now] = [code(before ?? "", 120), code(after ?? "", 120)];
   switch (field) {
     case "created":
@@ -69,7 +69,7 @@ function deedOf({ field, before, after }: Edit): string {
   }
 }
 
-function thingOf({ field, before, after }: Edit): string {
+function thingOf({ field, before, after }: ShownChange): string {
   return {
     created: "opening it",
     title: "the title",

@@ -1,7 +1,7 @@
 import { atLeast, type Role } from "../../core/approval/person.ts";
 import { fullName } from "../../core/repo.ts";
 import { bullets, code, count } from "../../core/text.ts";
-import type { Proposal } from "../../gates/grants/rollout/propose.ts";
+import type { ProposedGrant } from "../../gates/grants/rollout/propose.ts";
 import type { Rollout } from "../../gates/grants/rollout/read.ts";
 import {
   deedLines,
@@ -96,7 +96,7 @@ function Owner(props: Props & { rollout: Rollout }): Html {
 function Proposals({ visitor, roles, signed, rollout }: Props & { rollout: Rollout }): Html {
   const shown = rollout.proposals.slice(0, MOST_PROPOSALS);
   const more = rollout.proposals.length - shown.length;
-  const mayAccept = ({ home, terms }: Proposal): boolean =>
+  const mayAccept = ({ home, terms }: ProposedGrant): boolean =>
     atLeast(roles.get(home.id) ?? "none", KINDS[terms.kind].role);
   const own = shown.filter(mayAccept);
   const privateApps = new Set(own.flatMap(({ terms }) => privateAppOf(rollout, terms) ?? []));
@@ -128,7 +128,7 @@ function Proposals({ visitor, roles, signed, rollout }: Props & { rollout: Rollo
   );
 }
 
-function ProposalRow({ home, terms, seen, mayAccept }: Proposal & { mayAccept: boolean }): Html {
+function ProposalRow({ home, terms, seen, mayAccept }: ProposedGrant & { mayAccept: boolean }): Html {
   const words = proposalWords(terms);
   const where = terms.repos ? "" : `, in ${code(fullName(home))}`;
   return (

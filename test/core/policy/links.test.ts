@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { type Entry, FOLDER, followAllLinks, followLinks } from "../../../src/core/policy/links.ts";
+import { FOLDER, followAllLinks, followLinks, type TreeEntry } from "../../../src/core/policy/links.ts";
 import { problemsOf } from "../../../src/core/policy/read-layer.ts";
 
 const PATH = ".claude/kotharo.toml";
@@ -7,7 +7,7 @@ const PATH = ".claude/kotharo.toml";
 /** A value that starts with `->` is a link. */
 const repoOf =
   (files: Record<string, string>) =>
-  (path: string): Entry => {
+  (path: string): TreeEntry => {
     const text = files[path];
     if (text === undefined)
       return Object.keys(files).some((one) => one.startsWith(`${path}/`)) ? FOLDER : { kind: "absent" };

@@ -3,7 +3,7 @@ import type { Found } from "../finding.ts";
 import type { Machine } from "../machine.ts";
 
 /** Where a command runs. Wrappers change it for the command that they run. */
-export interface Place {
+export interface ShellPlace {
   cwd: string;
   env: Record<string, string>;
   /** Standard input, as far as the script shows. */
@@ -13,7 +13,7 @@ export interface Place {
 }
 
 /** One command, as a row sees it. */
-export interface Invocation extends Place {
+export interface Invocation extends ShellPlace {
   program: string;
   args: Arguments;
   /** The words after those that the row's `command` names. */
@@ -26,7 +26,7 @@ export interface Invocation extends Place {
   /** A file's text, as earlier commands leave it. `-` is standard input. */
   read(path: string): string;
   /** Looks up in the command table a command or script that this command runs. */
-  run(command: string[] | string, place?: Partial<Place>): Found[];
+  run(command: string[] | string, place?: Partial<ShellPlace>): Found[];
 }
 
 export interface CommandRow {

@@ -1,13 +1,13 @@
 import { Arguments } from "../arguments.ts";
 import type { Found } from "../finding.ts";
 import { NODE_VALUES } from "./packages.ts";
-import type { CommandRow, Invocation, Place } from "./row.ts";
+import type { CommandRow, Invocation, ShellPlace } from "./row.ts";
 
 interface Wrapping {
   values?: string;
   /** How many words, such as a container's name, come before the command. */
   skip?: number;
-  host?: Place["host"];
+  host?: ShellPlace["host"];
 }
 
 /** A program that runs the rest of its arguments. */

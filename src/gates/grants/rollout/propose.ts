@@ -18,34 +18,34 @@ import { covers, granteeOf, grantKindOf, whyNotProposed, whyUngrantable } from "
 /** What is known of one owner's repos. */
 export interface Evidence {
   config: Config;
-  seen: Seen[];
+  seen: RepoTally[];
   /** The names of all the owner's repos, in the two modes. */
   names: { observed: string[]; enforced: string[] };
   /** The team profile's repo, if grants with `in` can be asked there. */
   profile?: RepoAndPolicy;
 }
 
-export interface Seen extends Tally {
+export interface RepoTally extends Tally {
   where: ObservedRepo;
 }
 
-export interface Proposal {
+export interface ProposedGrant {
   /** Where it is asked. */
   home: Repo;
   terms: GrantTerms;
-  seen: Seen[];
+  seen: RepoTally[];
 }
 
 /** Each observation is in exactly one of these. */
 export interface Plan {
   /** Those that cover the most come first. */
-  proposals: Proposal[];
-  granted: Seen[];
-  left: Map<WhyLeft, Seen[]>;
+  proposals: ProposedGrant[];
+  granted: RepoTally[];
+  left: Map<WhyLeft, RepoTally[]>;
 }
 
-interface Candidate {
-  seen: Seen;
+interface GrantCandidate {
+  seen: RepoTally;
   kind: GrantKindName;
   by: Person;
   /** An app's id, or one word for all people. */
@@ -53,7 +53,7 @@ interface Candidate {
 }
 
 /** A candidate whose family of names came up often enough. */
-interface Routine extends Candidate {
+interface Routine extends GrantCandidate {
   glob: string;
 }
 
@@ -61,9 +61,9 @@ interface Routine extends Candidate {
 const ROUTINE_FROM = 2;
 
 export function planGrants(evidence: Evidence): Plan {
-  const granted: Seen[] = [];
-  const whyLeft = new Map<Seen, WhyLeft>();
-  const candidates: Candidate[] = [];
+  const granted: RepoTally[] = [];
+  const whyLeft = new Map<RepoTally, WhyLeft>();
+  const candidates: GrantCandidate[] = [];
   for (const seen of evidence.seen) {
     const { where, by } = seen;
     const kind = grantKindOf(seen);
@@ -81,7 +81,7 @@ export function planGrants(evidence: Evidence): Plan {
   const groups = groupBy(routinesAmong(candidates), ({ kind, who, glob }) =>
     [kind, who, KINDS[kind].takesPaths && glob].join(" "),
   );
-  const proposals: Proposal[] = [];
+  const proposals: ProposedGrant[] = [];
   for (const part of [...groups.values()].flatMap((group) => divide(evidence, group))) {
     const terms = termsFor(part);
     const isRefused = terms && whyNotGrantable({ ...part.home, config: evidence.config }, terms);
@@ -102,7 +102,7 @@ export function timesOf(seen: Tally[]): number {
   return seen.reduce((sum, { count }) => sum + count, 0);
 }
 
-function routinesAmong(candidates: Candidate[]): Routine[] {
+function routinesAmong(candidates: GrantCandidate[]): Routine[] {
   const families = groupBy(candidates, ({ kind, who, seen }) =>
     [kind, who, familyOf(kind, seen.name, who !== "people")].join(" "),
   );
@@ -118,20 +118,20 @@ function routinesAmong(candidates: Candidate[]): Routine[] {
 }
 
 /** What one grant is to cover. */
-interface Part {
+interface GrantDraft {
   home: RepoAndPolicy;
   repos?: string[];
   routines: Routine[];
 }
 
 /** One part for a routine that many repos share, and otherwise one for each repo. */
-function divide({ profile, names }: Evidence, group: Routine[]): Part[] {
+function divide({ profile, names }: Evidence, group: Routine[]): GrantDraft[] {
   const shared = group.filter(({ kind, seen }) => !seen.where.barredKinds.includes(kind));
   const wanted = [...new Set(shared.map(({ seen }) => seen.where.repo.name))];
   // A person is looked up in the repo where the grant is asked, and may have no access to the profile's.
   const spans = profile && wanted.length >= MANY && granteeFor(shared).type !== "person";
   const rest = new Set(group);
-  const parts: Part[] = [];
+  const parts: GrantDraft[] = [];
   for (const repos of spans ? repoGlobsFor(wanted, names.observed, names.enforced) : []) {
     const named = new Set(wanted.filter((name) => matchesRepo(repos, { owner: "", name })));
     const routines = shared.filter((one) => named.has(one.seen.where.repo.name) && rest.delete(one));
@@ -142,7 +142,7 @@ function divide({ profile, names }: Evidence, group: Routine[]): Part[] {
 }
 
 /** Undefined if its paths cannot be named. */
-function termsFor({ home, repos, routines }: Part): GrantTerms | undefined {
+function termsFor({ home, repos, routines }: GrantDraft): GrantTerms | undefined {
   const [{ kind, who }] = routines as [Routine];
   const paths = KINDS[kind].takesPaths ? pathGlobsFor(routines.flatMap(({ seen }) => seen.paths ?? [])) : undefined;
   if (KINDS[kind].takesPaths && !paths?.length) return undefined;

@@ -14,7 +14,7 @@ import { talliesSince } from "../../shared/observations.ts";
 import { GITHUB_ACTIONS } from "../grantee.ts";
 import { MANY } from "./globs.ts";
 import type { ObservedRepo } from "./grantable.ts";
-import type { Plan, Proposal, Seen } from "./propose.ts";
+import type { Plan, ProposedGrant, RepoTally } from "./propose.ts";
 import { planGrants } from "./propose.ts";
 
 export const OBSERVED_DAYS = 30;
@@ -48,7 +48,7 @@ export async function readRollout(
   const repos = observed.filter(mayRead);
   const tallies = repos.length > 0 ? await talliesSince(db, installationId, now - OBSERVED_DAYS * DAY_MS) : [];
   const byRepo = groupBy(tallies, ({ repoId }) => repoId);
-  const seen: Seen[] = [];
+  const seen: RepoTally[] = [];
   for (const repo of repos) {
     const where = byRepo.has(repo.id) && (await readObservedRepo(db, config, repo, now));
     if (where) for (const tally of byRepo.get(repo.id) ?? []) seen.push({ ...tally, where });
@@ -77,7 +77,7 @@ async function readObservedRepo(db: Db, config: Config, repo: Repo, now: number)
   };
 }
 
-async function privateAppsIn(api: Api, proposals: Proposal[]): Promise<string[]> {
+async function privateAppsIn(api: Api, proposals: ProposedGrant[]): Promise<string[]> {
   const slugs = proposals.flatMap(({ terms: { kind, to } }) =>
     to.type === "app" && kind !== "merge" && to.name !== GITHUB_ACTIONS ? to.name : [],
   );

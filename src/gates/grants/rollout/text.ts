@@ -8,7 +8,7 @@ import type { Observation } from "../../shared/observations.ts";
 import { GITHUB_ACTIONS } from "../grantee.ts";
 import { grantWords } from "../words.ts";
 import { LEFT, type WhyLeft } from "./grantable.ts";
-import type { Seen } from "./propose.ts";
+import type { RepoTally } from "./propose.ts";
 import { timesOf } from "./propose.ts";
 import { OBSERVED_DAYS, type Rollout } from "./read.ts";
 
@@ -45,7 +45,7 @@ export function headline({ repos, proposals, granted, left }: Rollout): string {
 }
 
 /** A line for each actor and kind of deed, the commonest first. */
-export function deedLines(seen: Seen[]): string[] {
+export function deedLines(seen: RepoTally[]): string[] {
   const groups = [...groupBy(seen, ({ by, kind }) => `${by?.id} ${kind}`).values()];
   groups.sort((one, other) => timesOf(other) - timesOf(one));
   const lines = groups.slice(0, MOST_LINES).map((group) => {

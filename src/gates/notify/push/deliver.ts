@@ -8,9 +8,9 @@ import { describeError } from "../../../github/errors.ts";
 import { markHandled, replaceInput, type StoredInput } from "../../../store/inputs.ts";
 import { type Device, findDevice, removeDevice, saveDeviceProblem } from "../../../store/push-devices.ts";
 import { findRepo } from "../../../store/repos.ts";
-import type { Push } from "../subjects.ts";
+import type { QueuedPush } from "../subjects.ts";
 import { findWaiting } from "../waiting.ts";
-import { type Outcome, postNotice } from "./post.ts";
+import { type PushOutcome, postNotice } from "./post.ts";
 import { pushServiceOf } from "./services.ts";
 
 const AT_ONCE = 50;
@@ -20,8 +20,8 @@ const PAUSE_MS = { least: 1000, most: 10 * 60_000 };
 const ACCESS_TRUSTED_MS = 10_000;
 
 /** Sends what is due to one push service. A notice that fails is tried again on its own, ever more rarely, for an hour. */
-export async function deliverPushes(job: Job<Push>): Promise<void> {
-  const dueAt = ({ data }: StoredInput<Push>): number => data.retryAt ?? 0;
+export async function deliverPushes(job: Job<QueuedPush>): Promise<void> {
+  const dueAt = ({ data }: StoredInput<QueuedPush>): number => data.retryAt ?? 0;
   const due = job.inputs.filter((input) => dueAt(input) <= Date.now()).sort((a, b) => dueAt(a) - dueAt(b));
   const batch = new Set(due.slice(0, AT_ONCE));
   // Wait for all, even if one throws, so that the job's next run cannot overlap with a post.
@@ -37,7 +37,7 @@ export async function deliverPushes(job: Job<Push>): Promise<void> {
 }
 
 /** Gives the time of the next try, if there is to be one. */
-async function deliver(job: Job<Push>, input: StoredInput<Push>): Promise<number | undefined> {
+async function deliver(job: Job<QueuedPush>, input: StoredInput<QueuedPush>): Promise<number | undefined> {
   const { store, log, api } = job;
   const push = input.data;
   const ageMs = api.now() - push.at;
@@ -57,7 +57,11 @@ async function deliver(job: Job<Push>, input: StoredInput<Push>): Promise<number
 }
 
 /** Undefined if the notice no longer applies. */
-async function send(job: Job<Push>, device: Device, { key, data }: StoredInput<Push>): Promise<Outcome | undefined> {
+async function send(
+  job: Job<QueuedPush>,
+  device: Device,
+  { key, data }: StoredInput<QueuedPush>,
+): Promise<PushOutcome | undefined> {
   if (!pushServiceOf(device.endpoint, job.config.pushServices))
     return { is: "refused", problem: "the operator no longer allows its push service" };
   try {
@@ -69,7 +73,7 @@ async function send(job: Job<Push>, device: Device, { key, data }: StoredInput<P
   return postNotice(job, device, data.notice, digestOf(key));
 }
 
-async function stillApplies(job: Job<Push>, { condition, userId, at, retryAt }: Push): Promise<boolean> {
+async function stillApplies(job: Job<QueuedPush>, { condition, userId, at, retryAt }: QueuedPush): Promise<boolean> {
   if (!condition) return true;
   const { store, github, api } = job;
   const { repoId, login, role, requestId } = condition;

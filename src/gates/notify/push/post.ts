@@ -5,14 +5,19 @@ import type { Device } from "../../../store/push-devices.ts";
 import type { Notice } from "../subjects.ts";
 import { vapidKeys } from "./keys.ts";
 
-export type Outcome =
+export type PushOutcome =
   | { is: "sent" | "gone" }
   /** `problem` completes "Its last notice was not delivered: …". */
   | { is: "refused"; problem: string }
   | { is: "failed"; problem: string; pauseMs?: number };
 
 /** Encrypts a notice for one device, and posts it to the device's push service. Notices with one `tag` show as one. */
-export async function postNotice(services: Services, device: Device, notice: Notice, tag: string): Promise<Outcome> {
+export async function postNotice(
+  services: Services,
+  device: Device,
+  notice: Notice,
+  tag: string,
+): Promise<PushOutcome> {
   const { publicUrl } = services.config;
   const { endpoint, p256dh, auth } = device;
   // The contact for push services has to be an https: or a mailto: address.
@@ -30,7 +35,7 @@ export async function postNotice(services: Services, device: Device, notice: Not
   }));
 }
 
-function outcomeOf({ ok, status, headers }: Response): Outcome {
+function outcomeOf({ ok, status, headers }: Response): PushOutcome {
   if (ok) return { is: "sent" };
   if (status === 404 || status === 410) return { is: "gone" };
   const problem = `the push service answered ${status}`;

@@ -3,7 +3,7 @@ import type { Services } from "../../../engine/services.ts";
 import { sendInput } from "../../../engine/subjects.ts";
 import type { Device } from "../../../store/push-devices.ts";
 import type { Session } from "../../../store/store.ts";
-import { type Condition, type Notice, PUSH_SERVICE, type Push } from "../subjects.ts";
+import { type Notice, PUSH_SERVICE, type QueuedPush, type SendCondition } from "../subjects.ts";
 import { pushServiceOf } from "./services.ts";
 
 /** In characters. A push service takes 4,096 bytes, and a lock screen shows far less. */
@@ -14,13 +14,13 @@ export async function queuePush(
   { config, github }: Services,
   session: Session,
   devices: Device[],
-  { key, notice, condition }: { key: string; notice: Notice; condition?: Condition },
+  { key, notice, condition }: { key: string; notice: Notice; condition?: SendCondition },
 ): Promise<void> {
   const cut = { ...notice, title: oneLine(notice.title, LONGEST.title), body: oneLine(notice.body, LONGEST.body) };
   const at = github.asApp().now();
   for (const { id, user_id, endpoint } of devices) {
     const part = pushServiceOf(endpoint, config.pushServices) ?? "unknown";
-    const push: Push = { kind: "push", deviceId: id, userId: user_id, notice: cut, condition, at };
+    const push: QueuedPush = { kind: "push", deviceId: id, userId: user_id, notice: cut, condition, at };
     await sendInput(session, { kind: PUSH_SERVICE, installationId: 0, id: 0, part }, `${key}:${id}`, push);
   }
 }

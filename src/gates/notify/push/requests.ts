@@ -9,7 +9,7 @@ import { deviceOwners, devicesOf } from "../../../store/push-devices.ts";
 import type { Session } from "../../../store/store.ts";
 import { roundOf, wouldCount } from "../audience.ts";
 import { PUSH_REQUEST } from "../subjects.ts";
-import { findWaiting, readApprovers, type Waiting } from "../waiting.ts";
+import { findWaiting, readApprovers, type WaitingRequest } from "../waiting.ts";
 import { queuePush } from "./queue.ts";
 
 const REMIND_AFTER_MS = 4 * HOUR_MS;
@@ -52,7 +52,7 @@ export async function pushRequest(job: RepoJob<never>): Promise<void> {
   });
 }
 
-async function whoShouldHear(job: RepoJob<never>, waiting: Waiting): Promise<Person[]> {
+async function whoShouldHear(job: RepoJob<never>, waiting: WaitingRequest): Promise<Person[]> {
   const { needs, decision, since } = waiting;
   // Someone's first device is not sent everything that was waiting already.
   const owners = await deviceOwners(job.store.db, since + CLOCK_SLACK_MS);

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { PROFILE_PATH, REPO_FILES } from "../../../core/policy/files.ts";
-import { type Entry, FOLDER, followAllLinks, pathsLeadingTo } from "../../../core/policy/links.ts";
+import { FOLDER, followAllLinks, pathsLeadingTo, type TreeEntry } from "../../../core/policy/links.ts";
 import type { FileContent, LayerName, SettingsFile } from "../../../core/policy/policy.ts";
 import type { GateContext } from "../../../engine/gate.ts";
 import { isProfileRepo } from "../../../engine/policy/load.ts";
@@ -58,7 +58,7 @@ async function differing(context: GateContext, { from, head }: CommitDiff, watch
   const paths = [...new Set(watched.flatMap(({ ways }) => ways))];
   const [before, after] = await readAt(context, [from, head], paths);
   // GitHub's list of changed files has no folders, so treat a parent folder as absent.
-  const fileAt = (path: string, entry: Entry = ABSENT): Entry =>
+  const fileAt = (path: string, entry: TreeEntry = ABSENT): TreeEntry =>
     isDeepStrictEqual(entry, FOLDER) && !watched.some((file) => file.path === path) ? ABSENT : entry;
   return paths.filter((path) => !isDeepStrictEqual(fileAt(path, before?.get(path)), fileAt(path, after?.get(path))));
 }
@@ -72,7 +72,7 @@ async function readAsMerged(
   const tip = await readRef(context.api, context.repo, `refs/heads/${context.repo.defaultBranch}`);
   return followAllLinks(paths, async (some) => {
     const [before, after, current] = await readAt(context, [from, head, tip], some);
-    const merged = (path: string): Entry => {
+    const merged = (path: string): TreeEntry => {
       const [old = ABSENT, own = ABSENT, theirs = ABSENT] = [before, after, current].map((all) => all?.get(path));
       return isDeepStrictEqual(old, own) && theirs.kind !== "absent" ? theirs : own;
     };
@@ -84,7 +84,7 @@ function readAt(
   { api, repo }: GateContext,
   commits: (string | undefined)[],
   paths: string[],
-): Promise<(Map<string, Entry> | undefined)[]> {
+): Promise<(Map<string, TreeEntry> | undefined)[]> {
   return Promise.all(commits.map((sha) => (sha === undefined ? undefined : readEntries(api, repo, sha, paths))));
 }
 

@@ -8,7 +8,7 @@ import { mergeScope } from "../merge-requests.ts";
 import { riskItem, type ThreadRisk } from "../risks/risks.ts";
 import { risksOf } from "../risks/table.ts";
 import { type Objection, othersHaveObjections, standingObjections } from "./objections.ts";
-import { type Origin, originsOf } from "./origins.ts";
+import { originsOf, type SourcePull } from "./origins.ts";
 import { standingWaivers } from "./waivers.ts";
 
 /** The request that brings the commits. A deployment that may run unasked has no id, content or thread yet. */
@@ -87,13 +87,18 @@ export async function inherit(
 }
 
 /** An open pull request's own previews go on while its merge is denied, as when a review requests changes. */
-function heedsDenials(request: InheritingRequest, { merge, commits }: Origin): boolean {
+function heedsDenials(request: InheritingRequest, { merge, commits }: SourcePull): boolean {
   const isCurrent = isOpen(merge.state) && commits.every((sha) => merge.facts.commits?.shas.includes(sha) ?? true);
   return !request.restores && !(request.gate === "deploy" && request.thread === merge.thread && isCurrent);
 }
 
 /** Lifting a denial takes a passkey wherever a yes to its pull request would. */
-async function denialItem(context: PolicyContext, { merge }: Origin, objection: Objection, id: string): Promise<Item> {
+async function denialItem(
+  context: PolicyContext,
+  { merge }: SourcePull,
+  objection: Objection,
+  id: string,
+): Promise<Item> {
   const text = `Lift a denial: this brings commits of #${merge.thread}, whose merge was denied. ${objection.text}`;
   const item: Item = { id, action: "merge", kind: "named", text };
   const risks = await risksOf(context.store.db, context.repo.id, merge.thread);

@@ -3,13 +3,13 @@ import { type MergeRequest, mergeRequestOf } from "../merge-requests.ts";
 import { pullsByCommit } from "./pull-commits.ts";
 
 /** A pull request that some of a request's commits come from. */
-export interface Origin {
+export interface SourcePull {
   merge: MergeRequest;
   commits: string[];
 }
 
 /** The pull requests that have ever had any of these commits as their own, by number. It makes no call to GitHub. */
-export async function originsOf({ store, repo }: RepoContext, shas: string[], except?: number): Promise<Origin[]> {
+export async function originsOf({ store, repo }: RepoContext, shas: string[], except?: number): Promise<SourcePull[]> {
   const holders = await pullsByCommit(store.db, repo.id, shas);
 
   const numbers = [...new Set([...holders.values()].flat())].sort((a, b) => a - b);

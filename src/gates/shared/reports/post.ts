@@ -19,7 +19,7 @@ import type { Report } from "./record.ts";
 import { groupReports, reportComment, reportNotice, TOPICS } from "./view.ts";
 
 type ReportsJob = RepoJob<Report>;
-type Waiting = StoredInput<Report>;
+type PendingReport = StoredInput<Report>;
 
 /** Stored before a comment is posted, so that it can be found if GitHub's reply is lost. */
 const Posting = z.object({
@@ -61,7 +61,7 @@ function leaveForSweep({ failures, log }: ReportsJob, error: unknown): void {
   log.warn(`Reports cannot be posted, and wait for the next sweep: ${describeError(error)}`);
 }
 
-async function queueNotices(job: ReportsJob, topic: Report["topic"], reports: Waiting[]): Promise<void> {
+async function queueNotices(job: ReportsJob, topic: Report["topic"], reports: PendingReport[]): Promise<void> {
   const { store, repo, github } = job;
   const thread = await knownIssue(job, topic);
   const url = `${github.webUrl}/${fullName(repo)}${thread ? `/issues/${thread}` : ""}`;
@@ -78,7 +78,7 @@ async function queueNotices(job: ReportsJob, topic: Report["topic"], reports: Wa
   }
 }
 
-async function saveOldTip(job: ReportsJob, report: Waiting): Promise<void> {
+async function saveOldTip(job: ReportsJob, report: PendingReport): Promise<void> {
   const { backup } = report.data;
   if (!backup) return;
   const unsaved = await saveBackup(job, backup.id, backup.ref, backup.from);
@@ -86,7 +86,12 @@ async function saveOldTip(job: ReportsJob, report: Waiting): Promise<void> {
   await replaceInput(job.store.db, report.id, report.data);
 }
 
-async function postReports(job: ReportsJob, topic: Report["topic"], issue: number, reports: Waiting[]): Promise<void> {
+async function postReports(
+  job: ReportsJob,
+  topic: Report["topic"],
+  issue: number,
+  reports: PendingReport[],
+): Promise<void> {
   const { api, repo, store } = job;
   const posting = lastPosting(repo.id, topic);
   const posted = await settleLastPosting(job, posting);
@@ -96,7 +101,7 @@ async function postReports(job: ReportsJob, topic: Report["topic"], issue: numbe
   );
   let thread = issue;
 
-  async function post(group: Waiting[]): Promise<void> {
+  async function post(group: PendingReport[]): Promise<void> {
     const marker = `<!-- kotharo:reply ${keyOf(group)} -->`;
     const inputs = group.map(({ id }) => ({ id }));
 
@@ -134,14 +139,14 @@ async function settleLastPosting(job: ReportsJob, posting: Checkpoint<Posting>):
 }
 
 /** Marks the reports that `findPostedInGap` finds as handled, and gives the rest. */
-async function dropPostedInGap(job: ReportsJob, reports: Waiting[]): Promise<Waiting[]> {
+async function dropPostedInGap(job: ReportsJob, reports: PendingReport[]): Promise<PendingReport[]> {
   const posted = await findPostedInGap(job, reports);
   await markHandled(job.store.db, posted);
   return reports.filter((report) => !posted.includes(report));
 }
 
 /** The reports that were posted after the backup, which a restored database has forgotten. */
-async function findPostedInGap(job: ReportsJob, reports: Waiting[]): Promise<Waiting[]> {
+async function findPostedInGap(job: ReportsJob, reports: PendingReport[]): Promise<PendingReport[]> {
   const { api, repo, store } = job;
   const gap = await RESTORED.get(store.db);
   const { until = api.now() } = gap ?? {};
@@ -158,10 +163,10 @@ async function ownLogin({ github }: ReportsJob): Promise<string> {
   return `${(await github.identity()).slug}[bot]`;
 }
 
-function dataOf(group: Waiting[]): Report[] {
+function dataOf(group: PendingReport[]): Report[] {
   return group.map(({ data }) => data);
 }
 
-function keyOf(group: Waiting[]): string {
+function keyOf(group: PendingReport[]): string {
   return digestOf(group.map(({ key }) => key));
 }
