@@ -10,9 +10,9 @@ import {
   RepoPolicy,
   RequestList,
 } from "../core/agent-api.ts";
+import type { RepoName } from "../core/repo.ts";
 import { oneLine } from "../core/text.ts";
 import type { Server } from "./credentials.ts";
-import type { RepoName } from "./git.ts";
 import { type ApiCall, callApi } from "./http.ts";
 import { maskSecrets } from "./mask.ts";
 

@@ -3,17 +3,14 @@ import { createHash } from "node:crypto";
 import { MAX_SETTINGS_BYTES, REPO_FILES, SETTINGS_FOLDER } from "../core/policy/files.ts";
 import { FOLDER, followLinks, type TreeEntry } from "../core/policy/links.ts";
 import type { FileContent } from "../core/policy/policy.ts";
+import type { RepoName } from "../core/repo.ts";
+import { parseRepoName } from "../core/repo.ts";
 import { readInRepo } from "./disk.ts";
 
 /** Where the command runs: the top of the git work tree, else the current folder. */
 export interface Project {
   root: string;
   isRepo: boolean;
-}
-
-export interface RepoName {
-  owner: string;
-  name: string;
 }
 
 /** Git's output. Undefined when it fails in the `expected` way; any other failure throws, so that it never reads as "no settings". */
@@ -61,8 +58,7 @@ export function remoteRepo({ root, isRepo }: Project): string | undefined {
 
 /** The repo that `origin` points at. */
 export function originRepo(project: Project): RepoName | undefined {
-  const [owner, name] = remoteRepo(project)?.split("/") ?? [];
-  return owner && name ? { owner, name } : undefined;
+  return parseRepoName(remoteRepo(project));
 }
 
 /** The settings files at a commit, by path. The hook waits for this, so it usually runs git only once. */

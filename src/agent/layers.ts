@@ -5,8 +5,9 @@ import { REPO_FILES, SETTINGS_PATH } from "../core/policy/files.ts";
 import { withShortLived } from "../core/policy/grant-limits.ts";
 import type { FileContent, Policy, SettingsFile } from "../core/policy/policy.ts";
 import { resolvePolicy } from "../core/policy/resolve.ts";
+import type { RepoName } from "../core/repo.ts";
 import { readContent, readInRepo } from "./disk.ts";
-import { committedFiles, findProject, type Project, type RepoName } from "./git.ts";
+import { committedFiles, findProject, type Project } from "./git.ts";
 import { readTeam, type TeamOption } from "./team.ts";
 
 export interface LocalPolicy {

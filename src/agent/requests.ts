@@ -1,12 +1,13 @@
 import { type AgentRequest, API_LIMITS, type Ask, type AskBody, type RequestList } from "../core/agent-api.ts";
 import { isLevelAction } from "../core/policy/names.ts";
+import type { RepoName } from "../core/repo.ts";
 import { oneLine } from "../core/text.ts";
 import { describeError } from "../github/errors.ts";
 import { readAsk, type TypedAsk } from "./ask-forms.ts";
 import { AskedHere } from "./asked.ts";
 import { AgentClient } from "./client.ts";
 import { findServer } from "./credentials.ts";
-import { findProject, originRepo, type Project, type RepoName } from "./git.ts";
+import { findProject, originRepo, type Project } from "./git.ts";
 import { permissionFor } from "./permission.ts";
 import { pollWhileWaiting } from "./poll.ts";
 import { updateTrackingRefs } from "./tracking-refs.ts";

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { PROFILE_PATH, profileRepoNamed } from "../core/policy/files.ts";
 import { SettingsFile } from "../core/policy/policy.ts";
+import type { RepoName } from "../core/repo.ts";
 import { describeError } from "../github/errors.ts";
 import { findServer, type Server } from "./credentials.ts";
 import { readNamed } from "./disk.ts";
-import { originRepo, type Project, type RepoName } from "./git.ts";
+import { originRepo, type Project } from "./git.ts";
 import { Recent } from "./recent.ts";
 
 export interface TeamOption {

@@ -1,6 +1,7 @@
 import { whyUnmatchable } from "./policy/glob.ts";
 import { selects } from "./policy/match.ts";
-import { fullName, type Repo } from "./repo.ts";
+import type { RepoName } from "./repo.ts";
+import { fullName } from "./repo.ts";
 import { code } from "./text.ts";
 import { DAY_MS, HOUR_MS } from "./time.ts";
 
@@ -65,6 +66,6 @@ export function parseRepoGlobs(words: string[]): string[] {
   return globs;
 }
 
-export function matchesRepo(globs: readonly string[], repo: Pick<Repo, "owner" | "name">): boolean {
+export function matchesRepo(globs: readonly string[], repo: RepoName): boolean {
   return selects(globs, [repo.name, fullName(repo)]);
 }

@@ -9,6 +9,8 @@ export interface Repo {
   active: boolean;
 }
 
+export type RepoName = Pick<Repo, "owner" | "name">;
+
 export interface Installation {
   id: number;
   account: string;
@@ -18,6 +20,12 @@ export interface Installation {
   suspended: boolean;
 }
 
-export function fullName({ owner, name }: Pick<Repo, "owner" | "name">): string {
+export function fullName({ owner, name }: RepoName): string {
   return `${owner}/${name}`;
+}
+
+/** The reverse of `fullName`. */
+export function parseRepoName(text = ""): RepoName | undefined {
+  const [owner, name] = text.split("/");
+  return owner && name ? { owner, name } : undefined;
 }

@@ -1,6 +1,7 @@
 import type { EndState, OpenState } from "./approval/request.ts";
 import type { Decision, View } from "./cards/view.ts";
-import { fullName, type Repo } from "./repo.ts";
+import type { RepoName } from "./repo.ts";
+import { fullName } from "./repo.ts";
 
 /** In hex digits. */
 export const REQUEST_ID_LENGTH = 12;
@@ -33,6 +34,6 @@ export type ThreadRequest<Facts> = Request<Facts> & { thread: number };
 export type Draft<R extends Request> = Pick<R, "repoId" | "thread" | "key" | "sha" | "facts" | "createdAt">;
 
 /** Such as `acme/shop#12`, or the repo alone for a request without a thread. */
-export function placeOf(repo: Pick<Repo, "owner" | "name">, { thread }: Pick<Request, "thread">): string {
+export function placeOf(repo: RepoName, { thread }: Pick<Request, "thread">): string {
   return thread === undefined ? fullName(repo) : `${fullName(repo)}#${thread}`;
 }

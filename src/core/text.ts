@@ -44,6 +44,12 @@ export function list(parts: string[], limit = 10, type: "conjunction" | "disjunc
   return new Intl.ListFormat("en-GB", { type }).format(capped(parts, limit));
 }
 
+/** Users' texts as a `list` of code spans. */
+export function codeList(texts: readonly string[], limit?: number, type?: "conjunction" | "disjunction"): string {
+  const spans = texts.map((text) => code(text));
+  return list(spans, limit, type);
+}
+
 export function bullets(lines: string[], limit = 20): string {
   return capped(lines, limit)
     .map((line) => `- ${line}`)

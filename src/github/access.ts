@@ -46,14 +46,16 @@ export async function listTeamMembers(api: Api, team: string): Promise<Person[]>
 /** Everyone with access, directly or through a team or the org. */
 export async function listCollaborators(api: Api, repo: Repo): Promise<{ person: Person; role: Role }[]> {
   const all = await api.rest.paginate(api.rest.repos.listCollaborators, { ...at(repo), per_page: 100 });
-  return all.map((user) => {
-    const { admin, maintain, push } = user.permissions ?? {};
-    return { person: personOf(user), role: admin ? "admin" : maintain ? "maintain" : push ? "write" : "read" };
-  });
+  return all.map((user) => ({ person: personOf(user), role: roleOf(user.permissions) }));
 }
 
 export async function listWriters(api: Api, repo: Repo): Promise<Person[]> {
   return (await listCollaborators(api, repo)).filter(({ role }) => role !== "read").map(({ person }) => person);
+}
+
+/** For a repo that GitHub shows to the person, so they can at least read it. */
+export function roleOf(permissions: { admin?: boolean; maintain?: boolean; push?: boolean } | undefined): Role {
+  return permissions?.admin ? "admin" : permissions?.maintain ? "maintain" : permissions?.push ? "write" : "read";
 }
 
 function teamAddress(team: string): { org: string; team_slug: string } {

@@ -17,6 +17,9 @@ export interface Api {
   now(): number;
 }
 
+/** Enough for calls that need no GraphQL. */
+export type RestApi = Pick<Api, "rest">;
+
 export interface AppIdentity {
   id: number;
   slug: string;
@@ -30,4 +33,9 @@ export interface GitHub {
   /** Signs with the app's key, for the `/app` routes. */
   asApp(): Api;
   asInstallation(installationId: number, priority: Priority): Promise<Api>;
+}
+
+/** The login of the app's own bot account, as REST and webhooks spell it. */
+export async function ownLogin(github: GitHub): Promise<string> {
+  return `${(await github.identity()).slug}[bot]`;
 }

@@ -3,7 +3,7 @@ import { branchRef, isTag, NO_SHA, type RefSwap } from "../core/refs.ts";
 import type { Repo } from "../core/repo.ts";
 import { at } from "./address.ts";
 import type { Api } from "./api.ts";
-import { needsUpgrade, orAbsent } from "./errors.ts";
+import { needsUpgrade, orAbsent, tolerate } from "./errors.ts";
 import { type Ruleset, rulesetOf } from "./rulesets.ts";
 
 /** The name of a ruleset, of the repo or its org, that may forbid one of the changes and that the app cannot bypass. */
@@ -13,9 +13,8 @@ export async function findBlockingRuleset(
   appId: number,
   swaps: RefSwap[],
 ): Promise<string | undefined> {
-  const listed = await rest
-    .paginate(rest.repos.getRepoRulesets, { ...at(repo), includes_parents: true, per_page: 100 })
-    .catch((error: unknown) => (needsUpgrade(error) ? [] : Promise.reject(error)));
+  const parameters = { ...at(repo), includes_parents: true, per_page: 100 };
+  const listed = (await tolerate(rest.paginate(rest.repos.getRepoRulesets, parameters), needsUpgrade)) ?? [];
   for (const { id, target, enforcement } of listed) {
     if (enforcement !== "active" || (target && !swaps.some(({ ref }) => targetOf(ref) === target))) continue;
     const reply = await orAbsent(rest.repos.getRepoRuleset({ ...at(repo), ruleset_id: id }));

@@ -1,7 +1,7 @@
 import type { Repo } from "../core/repo.ts";
 import { at } from "./address.ts";
 import type { Api } from "./api.ts";
-import { describeError, isRefusal, orAbsent, statusOf } from "./errors.ts";
+import { describeError, isRefusal, orAbsent, tolerate } from "./errors.ts";
 
 /** Gives the new comment's node id. */
 export async function postComment(api: Api, repo: Repo, thread: number, body: string): Promise<string> {
@@ -22,13 +22,8 @@ export async function hasComment(
   { author, start, since }: { author: string; start: string; since: number },
 ): Promise<boolean> {
   const query = { ...at(repo), issue_number: thread, since: new Date(since).toISOString(), per_page: 100 };
-  try {
-    const comments = await rest.paginate(rest.issues.listComments, query);
-    return comments.some(({ user, body }) => user?.login === author && body?.startsWith(start));
-  } catch (error) {
-    if (statusOf(error) === 404 || statusOf(error) === 410) return false;
-    throw error;
-  }
+  const comments = await tolerate(rest.paginate(rest.issues.listComments, query), [404, 410]);
+  return (comments ?? []).some(({ user, body }) => user?.login === author && body?.startsWith(start));
 }
 
 export async function editComment(api: Api, repo: Repo, id: number, body: string): Promise<void> {

@@ -4,7 +4,7 @@ import type { FilePatch } from "../core/changes/patches.ts";
 import type { Repo } from "../core/repo.ts";
 import { at } from "./address.ts";
 import type { Api } from "./api.ts";
-import { describeError, statusOf } from "./errors.ts";
+import { describeError, statusOf, tolerate } from "./errors.ts";
 
 /** GitHub lists this many files of a comparison at most, and does not say when there are more. */
 const MOST_FILES = 300;
@@ -100,21 +100,12 @@ export async function reviewDependencies(
   base: string,
   head: string,
 ): Promise<ReviewedPackage[] | undefined> {
-  try {
-    const { data } = await api.rest.dependencyGraph.diffRange({ ...at(repo), basehead: `${base}...${head}` });
-    const removed = new Map(
-      data.filter((row) => row.change_type === "removed").map((row) => [`${row.manifest}\n${row.name}`, row.version]),
-    );
-    return data
-      .filter(({ change_type }) => change_type === "added")
-      .map(({ name, version, manifest }) => ({
-        name,
-        from: removed.get(`${manifest}\n${name}`),
-        to: version,
-        file: manifest,
-      }));
-  } catch (error) {
-    if ([400, 403, 404].includes(statusOf(error) ?? 0)) return undefined;
-    throw error;
-  }
+  const reading = api.rest.dependencyGraph.diffRange({ ...at(repo), basehead: `${base}...${head}` });
+  const rows = (await tolerate(reading, [400, 403, 404]))?.data;
+  const removed = new Map(
+    rows?.filter((row) => row.change_type === "removed").map((row) => [`${row.manifest}\n${row.name}`, row.version]),
+  );
+  return rows
+    ?.filter(({ change_type }) => change_type === "added")
+    .map(({ name, version, manifest: file }) => ({ name, from: removed.get(`${file}\n${name}`), to: version, file }));
 }

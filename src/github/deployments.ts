@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { Person } from "../core/approval/person.ts";
-import type { Repo } from "../core/repo.ts";
+import type { Repo, RepoName } from "../core/repo.ts";
+import { DAY_MS } from "../core/time.ts";
 import { personOf } from "./actors.ts";
 import { at } from "./address.ts";
-import type { Api } from "./api.ts";
+import type { Api, RestApi } from "./api.ts";
 import { type Connection, nodesOf } from "./connection.ts";
-import { orAbsent, statusOf } from "./errors.ts";
+import { orAbsent, tolerate } from "./errors.ts";
 
 /** The task of the deployments through which `kotharo gate deploy` asks. */
 const STEP_TASK = "kotharo:gate";
@@ -16,12 +17,9 @@ export const STEP_STATES = { asked: "pending", yes: "in_progress", no: "failure"
 export const STOPPED_STATES = ["failure", "error", "inactive"];
 
 /** GitHub fails a job that has waited this long, and a step gets the same. */
-export const LONGEST_WAIT_MS = 30 * 24 * 3600_000;
+export const LONGEST_WAIT_MS = 30 * DAY_MS;
 
 const LONGEST_DESCRIPTION = 140;
-
-type Client = Pick<Api, "rest">;
-type Named = Pick<Repo, "owner" | "name">;
 
 export const Deployment = z.object({
   id: z.number(),
@@ -84,7 +82,11 @@ export function listDeployments(api: Api, repo: Repo, after = Number.POSITIVE_IN
 }
 
 /** Newest first. Undefined once the deployment is deleted. */
-export async function listStatuses({ rest }: Client, repo: Named, id: number): Promise<DeploymentStatus[] | undefined> {
+export async function listStatuses(
+  { rest }: RestApi,
+  repo: RepoName,
+  id: number,
+): Promise<DeploymentStatus[] | undefined> {
   const parameters = { ...at(repo), deployment_id: id, per_page: 100 };
   const statuses = await orAbsent(rest.paginate(rest.repos.listDeploymentStatuses, parameters));
   return statuses
@@ -103,8 +105,8 @@ export function isFromApp({ by }: DeploymentStatus, slug: string): boolean {
 }
 
 export async function postStatus(
-  { rest }: Client,
-  repo: Named,
+  { rest }: RestApi,
+  repo: RepoName,
   id: number,
   status: { state: "pending" | "in_progress" | "failure" | "error"; description: string; url?: string },
 ): Promise<void> {
@@ -119,8 +121,8 @@ export async function postStatus(
 }
 
 export async function createStep(
-  { rest }: Client,
-  repo: Named,
+  { rest }: RestApi,
+  repo: RepoName,
   { environment, sha, starterId }: Pick<Deployment, "environment" | "sha" | "starterId">,
 ): Promise<Deployment> {
   const reply = await rest.repos.createDeployment({
@@ -177,14 +179,7 @@ export async function listPastDeployments(api: Api, repo: Repo, environment: str
 
 /** Whether the app is one of an environment's protection rules. A plan without such rules answers 403, 404 or 422. */
 export async function guardsEnvironment(api: Api, repo: Repo, environment: string, appId: number): Promise<boolean> {
-  try {
-    const { data } = await api.rest.repos.getAllDeploymentProtectionRules({
-      ...at(repo),
-      environment_name: environment,
-    });
-    return (data.custom_deployment_protection_rules ?? []).some(({ app, enabled }) => enabled && app.id === appId);
-  } catch (error) {
-    if ([403, 404, 422].includes(statusOf(error) ?? 0)) return false;
-    throw error;
-  }
+  const reading = api.rest.repos.getAllDeploymentProtectionRules({ ...at(repo), environment_name: environment });
+  const rules = (await tolerate(reading, [403, 404, 422]))?.data.custom_deployment_protection_rules ?? [];
+  return rules.some(({ app, enabled }) => enabled && app.id === appId);
 }

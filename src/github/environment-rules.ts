@@ -1,10 +1,7 @@
-import type { Repo } from "../core/repo.ts";
+import type { RepoName } from "../core/repo.ts";
 import { at } from "./address.ts";
-import type { Api } from "./api.ts";
-import { describeError, isRefusal, needsUpgrade, orAbsent } from "./errors.ts";
-
-type Rest = Pick<Api, "rest">;
-type Named = Pick<Repo, "owner" | "name">;
+import type { RestApi } from "./api.ts";
+import { describeError, isRefusal, needsUpgrade, orAbsent, tolerate } from "./errors.ts";
 
 export interface DeployEnvironment {
   name: string;
@@ -32,7 +29,7 @@ export function planLacksRules(error: unknown): boolean {
 }
 
 /** Costs one call, and one more for each environment. */
-export async function listEnvironments(api: Rest, repo: Named): Promise<DeployEnvironment[]> {
+export async function listEnvironments(api: RestApi, repo: RepoName): Promise<DeployEnvironment[]> {
   const { rest } = api;
   const all = await ifOffered(rest.paginate(rest.repos.getAllEnvironments, { ...at(repo), per_page: 100 }));
   const environments: DeployEnvironment[] = [];
@@ -46,16 +43,16 @@ export async function listEnvironments(api: Rest, repo: Named): Promise<DeployEn
   return environments;
 }
 
-export async function enableRule({ rest }: Rest, repo: Named, environment: string, appId: number): Promise<void> {
+export async function enableRule({ rest }: RestApi, repo: RepoName, environment: string, appId: number): Promise<void> {
   await rest.repos.createDeploymentProtectionRule({ ...address(repo, environment), integration_id: appId });
 }
 
-export async function disableRule({ rest }: Rest, repo: Named, environment: string, id: number): Promise<void> {
+export async function disableRule({ rest }: RestApi, repo: RepoName, environment: string, id: number): Promise<void> {
   await orAbsent(rest.repos.disableDeploymentProtectionRule({ ...address(repo, environment), protection_rule_id: id }));
 }
 
 /** The route replaces an environment's settings, and makes a missing one, so they are read first and sent back. */
-export async function stopAdminBypass({ rest }: Rest, repo: Named, environment: string): Promise<void> {
+export async function stopAdminBypass({ rest }: RestApi, repo: RepoName, environment: string): Promise<void> {
   const reply = await orAbsent(rest.repos.getEnvironment(address(repo, environment)));
   if (!reply) return;
   const { protection_rules = [], deployment_branch_policy } = reply.data as EnvironmentReply;
@@ -71,15 +68,10 @@ export async function stopAdminBypass({ rest }: Rest, repo: Named, environment: 
   });
 }
 
-async function ifOffered<T>(call: Promise<T>): Promise<T | undefined> {
-  try {
-    return await orAbsent(call);
-  } catch (error) {
-    if (planLacksRules(error)) return undefined;
-    throw error;
-  }
+function ifOffered<T>(call: Promise<T>): Promise<T | undefined> {
+  return tolerate(orAbsent(call), planLacksRules);
 }
 
-function address(repo: Named, environment: string): { owner: string; repo: string; environment_name: string } {
+function address(repo: RepoName, environment: string): { owner: string; repo: string; environment_name: string } {
   return { ...at(repo), environment_name: environment };
 }

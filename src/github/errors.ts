@@ -4,14 +4,22 @@ export function statusOf(error: unknown): number | undefined {
   return typeof status === "number" ? status : undefined;
 }
 
-/** Only a 404 means absent: a 403 or 5xx says nothing about what is there. */
-export async function orAbsent<T>(call: Promise<T>): Promise<T | undefined> {
+/** Gives undefined if the call fails in an `expected` way: with one of those HTTP statuses, or as that test says. */
+export async function tolerate<T>(
+  call: Promise<T>,
+  expected: number[] | ((error: unknown) => boolean),
+): Promise<T | undefined> {
   try {
     return await call;
   } catch (error) {
-    if (statusOf(error) === 404) return undefined;
+    if (Array.isArray(expected) ? expected.includes(statusOf(error) ?? 0) : expected(error)) return undefined;
     throw error;
   }
+}
+
+/** Only a 404 means absent: a 403 or 5xx says nothing about what is there. */
+export function orAbsent<T>(call: Promise<T>): Promise<T | undefined> {
+  return tolerate(call, [404]);
 }
 
 /** GitHub will answer the same however often it is asked. Rate limits reach jobs as `RetryLater`, not as this. */
@@ -54,3 +62,7 @@ function messageOf(error: unknown): string {
   const { message, code } = (error ?? {}) as { message?: unknown; code?: unknown };
   return String(message || code || error);
 }
+
+const ignore = (): void => {};
+/** For Octokit, which would log the address of a failed call. An address can hold a secret. */
+export const NO_LOG = { debug: ignore, info: ignore, warn: ignore, error: ignore };

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Api } from "./api.ts";
-import { statusOf } from "./errors.ts";
+import { tolerate } from "./errors.ts";
 
 const MOST_PAGES = 500;
 
@@ -39,13 +39,7 @@ export function wasAccepted({ status }: HookDelivery): boolean {
 /** Says whether GitHub took the request. It refuses once a delivery is too old. */
 export async function redeliver(app: Api, { id }: HookDelivery): Promise<boolean> {
   const route: string = "POST /app/hook/deliveries/{delivery_id}/attempts";
-  try {
-    await app.rest.request(route, { delivery_id: id });
-    return true;
-  } catch (error) {
-    if ([400, 404, 422].includes(statusOf(error) ?? 0)) return false;
-    throw error;
-  }
+  return (await tolerate(app.rest.request(route, { delivery_id: id }), [400, 404, 422])) !== undefined;
 }
 
 export async function readHookSettings(app: Api): Promise<{ url?: string; contentType?: string }> {

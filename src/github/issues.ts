@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Repo } from "../core/repo.ts";
 import { at } from "./address.ts";
 import type { Api } from "./api.ts";
-import { statusOf } from "./errors.ts";
+import { statusOf, tolerate } from "./errors.ts";
 import { listPulls } from "./list-pulls.ts";
 import { retryWhileLagging } from "./read-lag.ts";
 
@@ -37,12 +37,7 @@ export async function readIssue(api: Api, repo: Repo, number: number, openedAt =
 
 /** Gives its number, or undefined where issues are switched off. */
 export async function openIssue(api: Api, repo: Repo, text: IssueText): Promise<number | undefined> {
-  try {
-    return (await api.rest.issues.create({ ...at(repo), ...text })).data.number;
-  } catch (error) {
-    if (statusOf(error) === GONE) return undefined;
-    throw error;
-  }
+  return (await tolerate(api.rest.issues.create({ ...at(repo), ...text }), [GONE]))?.data.number;
 }
 
 export async function setIssueState(api: Api, repo: Repo, number: number, state: "open" | "closed"): Promise<void> {
@@ -51,9 +46,13 @@ export async function setIssueState(api: Api, repo: Repo, number: number, state:
 
 /** The issue with `marker` in its body, among the latest that `creator` opened. */
 export async function findIssue(api: Api, repo: Repo, creator: string, marker: string): Promise<number | undefined> {
+  return (await listIssuesBy(api, repo, creator)).find(({ body }) => body?.includes(marker))?.number;
+}
+
+/** The last 100 issues that `creator` opened, newest first. */
+export async function listIssuesBy(api: Api, repo: Repo, creator: string) {
   const { data } = await api.rest.issues.listForRepo({ ...at(repo), creator, state: "all", per_page: 100 });
-  return data.find(({ user, body, pull_request }) => !pull_request && user?.login === creator && body?.includes(marker))
-    ?.number;
+  return data.filter(({ user, pull_request }) => !pull_request && user?.login === creator);
 }
 
 export async function latestClosedPull(api: Api, repo: Repo): Promise<number | undefined> {

@@ -1,4 +1,5 @@
 import { Octokit } from "@octokit/rest";
+import { NO_LOG } from "./errors.ts";
 
 export interface RegisteredApp {
   id: number;
@@ -12,9 +13,7 @@ export interface RegisteredApp {
 
 /** Trades the code that GitHub sends the browser back with for the new app's credentials. It works once. */
 export async function completeRegistration(apiUrl: string, code: string): Promise<RegisteredApp> {
-  // Octokit would log the address of a failed call, and with it the code.
-  const silent = (): void => {};
-  const rest = new Octokit({ baseUrl: apiUrl, log: { debug: silent, info: silent, warn: silent, error: silent } });
+  const rest = new Octokit({ baseUrl: apiUrl, log: NO_LOG });
   const { data } = await rest.apps.createFromManifest({ code, request: { signal: AbortSignal.timeout(30_000) } });
   if (!data.pem || !data.webhook_secret) throw new Error("GitHub gave no private key or no webhook secret.");
   return {

@@ -78,11 +78,6 @@ export async function readOverview(api: Api, repo: Repo, rulesets: boolean): Pro
   return overview;
 }
 
-export async function listBranchesFrom(api: Api, repo: Repo, prefix: string): Promise<string[]> {
-  const refs = await api.rest.paginate(api.rest.git.listMatchingRefs, { ...at(repo), ref: `heads/${prefix}` });
-  return refs.map(({ ref }) => ref.slice("refs/heads/".length));
-}
-
 /** Issues and pull requests alike. */
 export async function listThreadChanges(api: Api, repo: Repo, since: number): Promise<ThreadChange[]> {
   const filter = { state: "all", since: new Date(since).toISOString(), per_page: 100 } as const;

@@ -2,7 +2,7 @@ import type { Repo } from "../core/repo.ts";
 import { at } from "./address.ts";
 import type { Api } from "./api.ts";
 import { ticketOf } from "./checks.ts";
-import { statusOf } from "./errors.ts";
+import { listIssuesBy } from "./issues.ts";
 
 // What the app itself has left on GitHub, which outlives its database.
 
@@ -54,11 +54,8 @@ export async function findIssueTitled(
   repo: Repo,
   { login, title, by }: { login: string; title: string; by: number },
 ): Promise<number | undefined> {
-  const { data } = await api.rest.issues.listForRepo({ ...at(repo), creator: login, state: "all", per_page: 100 });
-  return data.find(
-    (issue) =>
-      !issue.pull_request && issue.user?.login === login && issue.title === title && Date.parse(issue.created_at) <= by,
-  )?.number;
+  const issues = await listIssuesBy(api, repo, login);
+  return issues.find((issue) => issue.title === title && Date.parse(issue.created_at) <= by)?.number;
 }
 
 interface AuthorshipNode {
@@ -79,16 +76,4 @@ export async function isOwnText(api: Api, slug: string, comment: { nodeId: strin
   );
   if (!node?.viewerDidAuthor || node.body !== comment.body) return false;
   return node.lastEditedAt === null || (node.editor?.__typename === "Bot" && node.editor.login === slug);
-}
-
-/** The full names of the refs that start with `prefix`. */
-export async function listRefsUnder(api: Api, repo: Repo, prefix: string): Promise<string[]> {
-  try {
-    const { data } = await api.rest.git.listMatchingRefs({ ...at(repo), ref: prefix.slice("refs/".length) });
-    return data.map(({ ref }) => ref);
-  } catch (error) {
-    // 409 is an empty repo.
-    if (statusOf(error) === 404 || statusOf(error) === 409) return [];
-    throw error;
-  }
 }

@@ -1,3 +1,4 @@
+import { branchRef } from "../core/refs.ts";
 import type { Repo } from "../core/repo.ts";
 import { at } from "./address.ts";
 import type { Api } from "./api.ts";
@@ -23,7 +24,7 @@ export async function propose(api: Api, repo: Repo, proposal: OneFilePull): Prom
   const [earlier] = await listPulls(api, repo, { head: `${repo.owner}:${branch}`, state: "all", per_page: 1 });
   if (earlier) return earlier.number;
 
-  const ref = `refs/heads/${branch}`;
+  const ref = branchRef(branch);
   if (!(await readRef(api, repo, ref))) {
     const sha = await createCommit(api, repo, { parent, message: title, files: { [path]: text } });
     await git.createRef({ ...at(repo), ref, sha });

@@ -69,17 +69,20 @@ export const PULL_MAY_BE_FORBIDDEN = [
   "retargets",
 ];
 
-interface Labelled {
+export interface Labelled {
   number: number;
   labels: Connection<{ name: string }>;
+}
+
+interface Assigned extends Labelled {
   assignments: Connection<{ actor: ActorNode | null; assignee: ActorNode | null }>;
 }
 
-interface InRepo {
+export interface InRepo {
   repository: { databaseId: number };
 }
 
-export interface PullNode extends Labelled {
+export interface PullNode extends Assigned {
   state: "OPEN" | "CLOSED" | "MERGED";
   title: string;
   isDraft: boolean;
@@ -95,7 +98,7 @@ export interface PullNode extends Labelled {
   headRepository: { name: string; owner: { login: string } } | null;
   assignees: Connection<{ databaseId: number }>;
   retargets: Connection<{ createdAt: string }> | null;
-  closingIssuesReferences: Connection<Labelled & InRepo>;
+  closingIssuesReferences: Connection<Assigned & InRepo>;
   commits: Connection<{
     commit: {
       oid: string;
@@ -128,11 +131,7 @@ export function pullOf(node: PullNode, repoId: number): Pull {
     changedFiles: node.changedFiles,
     commits: node.commits.totalCount ?? 0,
     labels: labelsOf(node),
-    tickets: tickets.map((ticket) => ({
-      repoId: ticket.repository.databaseId,
-      number: ticket.number,
-      labels: labelsOf(ticket),
-    })),
+    tickets: tickets.map(labelledTicketOf),
     labelsCutOff: [
       node.closingIssuesReferences,
       node.assignees,
@@ -144,11 +143,15 @@ export function pullOf(node: PullNode, repoId: number): Pull {
   };
 }
 
-function labelsOf({ labels }: Labelled): string[] {
+export function labelledTicketOf(ticket: Labelled & InRepo): Pull["tickets"][number] {
+  return { repoId: ticket.repository.databaseId, number: ticket.number, labels: labelsOf(ticket) };
+}
+
+export function labelsOf({ labels }: Labelled): string[] {
   return nodesOf(labels).map(({ name }) => name);
 }
 
-function assignersOf(pull: PullNode, tickets: Labelled[]): number[] {
+function assignersOf(pull: PullNode, tickets: Assigned[]): number[] {
   const author = personOfNode(pull.opener);
   const assigners = [pull, ...tickets]
     .flatMap(({ assignments }) => nodesOf(assignments))

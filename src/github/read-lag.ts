@@ -8,6 +8,8 @@ export const READ_LAG_MS = 20_000;
 /** How long to look for a write that GitHub did not answer. Most such writes never happened, so this is short. */
 export const UNANSWERED_WRITE_MS = 3000;
 
+/** How far GitHub's servers may disagree about the time. */
+export const CLOCK_SLACK_MS = 60_000;
 const SHORTEST_PAUSE_MS = 500;
 
 type HasClock = Pick<Api, "now">;

@@ -3,7 +3,7 @@ import type { Repo } from "../core/repo.ts";
 import { at } from "./address.ts";
 import type { Api } from "./api.ts";
 import { type Connection, nodesOf } from "./connection.ts";
-import { describeError, isGraphqlRefusal, isRefusal, statusOf } from "./errors.ts";
+import { describeError, isGraphqlRefusal, isRefusal, statusOf, tolerate } from "./errors.ts";
 
 /** What a ref points at: for an annotated tag, the tag object. Undefined when there is no such ref. */
 export async function readRef(api: Api, repo: Repo, ref: string): Promise<string | undefined> {
@@ -62,11 +62,7 @@ export async function putRef(api: Api, repo: Repo, ref: string, sha: string): Pr
 
 /** Deletes a ref of the app's own, if it is there. */
 export async function removeRef(api: Api, repo: Repo, ref: string): Promise<void> {
-  try {
-    await api.rest.git.deleteRef({ ...at(repo), ref: ref.slice("refs/".length) });
-  } catch (error) {
-    if (statusOf(error) !== 404 && statusOf(error) !== 422) throw error;
-  }
+  await tolerate(api.rest.git.deleteRef({ ...at(repo), ref: ref.slice("refs/".length) }), [404, 422]);
 }
 
 export interface GitObject {

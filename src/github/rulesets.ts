@@ -1,11 +1,8 @@
 import { z } from "zod";
-import type { Repo } from "../core/repo.ts";
+import type { RepoName } from "../core/repo.ts";
 import { at } from "./address.ts";
-import type { Api } from "./api.ts";
-import { isRefusal, needsUpgrade, orAbsent } from "./errors.ts";
-
-type Rest = Pick<Api, "rest">;
-type Named = Pick<Repo, "owner" | "name">;
+import type { RestApi } from "./api.ts";
+import { isRefusal, needsUpgrade, orAbsent, tolerate } from "./errors.ts";
 
 export const BypassActor = z.object({
   actor_id: z.number().nullable().optional(),
@@ -45,29 +42,29 @@ interface RulesetReply {
 }
 
 /** The repo's own rulesets, without its org's. Undefined where the owner's plan has none. */
-export async function listRulesets({ rest }: Rest, repo: Named): Promise<{ id: number; name: string }[] | undefined> {
-  try {
-    const all = await rest.paginate(rest.repos.getRepoRulesets, {
-      ...at(repo),
-      includes_parents: false,
-      per_page: 100,
-    });
-    return all
-      .filter(({ source_type = "Repository" }) => source_type === "Repository")
-      .map(({ id, name }) => ({ id, name }));
-  } catch (error) {
-    if (needsUpgrade(error)) return undefined;
-    throw error;
-  }
+export async function listRulesets(
+  { rest }: RestApi,
+  repo: RepoName,
+): Promise<{ id: number; name: string }[] | undefined> {
+  const parameters = { ...at(repo), includes_parents: false, per_page: 100 };
+  const all = await tolerate(rest.paginate(rest.repos.getRepoRulesets, parameters), needsUpgrade);
+  return all
+    ?.filter(({ source_type = "Repository" }) => source_type === "Repository")
+    .map(({ id, name }) => ({ id, name }));
 }
 
-export async function readRuleset({ rest }: Rest, repo: Named, id: number): Promise<SavedRuleset | undefined> {
+export async function readRuleset({ rest }: RestApi, repo: RepoName, id: number): Promise<SavedRuleset | undefined> {
   const reply = await orAbsent(rest.repos.getRepoRuleset({ ...at(repo), ruleset_id: id }));
   return reply && rulesetOf(reply.data as RulesetReply);
 }
 
 /** Replaces the ruleset with this id, or makes a new one. Gives it as GitHub stored it. */
-export async function saveRuleset({ rest }: Rest, repo: Named, ruleset: Ruleset, id?: number): Promise<SavedRuleset> {
+export async function saveRuleset(
+  { rest }: RestApi,
+  repo: RepoName,
+  ruleset: Ruleset,
+  id?: number,
+): Promise<SavedRuleset> {
   const { name, target, enforcement, include, exclude, rules, bypass } = ruleset;
   const body = { name, target, enforcement, conditions: { ref_name: { include, exclude } }, rules };
   const route: string =
@@ -76,36 +73,23 @@ export async function saveRuleset({ rest }: Rest, repo: Named, ruleset: Ruleset,
   return rulesetOf(data);
 }
 
-export async function deleteRuleset({ rest }: Rest, repo: Named, id: number): Promise<void> {
+export async function deleteRuleset({ rest }: RestApi, repo: RepoName, id: number): Promise<void> {
   await orAbsent(rest.repos.deleteRepoRuleset({ ...at(repo), ruleset_id: id }));
 }
 
 /** `name` is an app's slug or id, or `org/team`. Undefined if GitHub has none, or hides it as it does a private app. */
-export async function findBypassActor({ rest }: Rest, name: string): Promise<BypassActor | undefined> {
+export async function findBypassActor({ rest }: RestApi, name: string): Promise<BypassActor | undefined> {
   if (/^\d+$/.test(name)) return { actor_id: Number(name), actor_type: "Integration", bypass_mode: "always" };
   const [org = "", team_slug] = name.split("/");
-  try {
-    const { data } = await (team_slug
-      ? rest.teams.getByName({ org, team_slug })
-      : rest.apps.getBySlug({ app_slug: name }));
-    return data
-      ? { actor_id: data.id, actor_type: team_slug ? "Team" : "Integration", bypass_mode: "always" }
-      : undefined;
-  } catch (error) {
-    if (isRefusal(error)) return undefined;
-    throw error;
-  }
+  const reply = team_slug
+    ? await tolerate(rest.teams.getByName({ org, team_slug }), isRefusal)
+    : await tolerate(rest.apps.getBySlug({ app_slug: name }), isRefusal);
+  if (!reply?.data) return undefined;
+  return { actor_id: reply.data.id, actor_type: team_slug ? "Team" : "Integration", bypass_mode: "always" };
 }
 
-export function rulesetOf({
-  id,
-  name,
-  target,
-  enforcement,
-  conditions,
-  rules,
-  bypass_actors,
-}: RulesetReply): SavedRuleset {
+export function rulesetOf(reply: RulesetReply): SavedRuleset {
+  const { id, name, target, enforcement, conditions, rules, bypass_actors } = reply;
   return {
     id,
     name,
@@ -119,7 +103,7 @@ export function rulesetOf({
 }
 
 /** Whether a person's token may edit the repo's rulesets. Undefined if it cannot see the repo. */
-export async function isRepoAdmin({ rest }: Rest, repo: Named): Promise<boolean | undefined> {
+export async function isRepoAdmin({ rest }: RestApi, repo: RepoName): Promise<boolean | undefined> {
   const reply = await orAbsent(rest.repos.get(at(repo)));
   return reply && reply.data.permissions?.admin !== false;
 }

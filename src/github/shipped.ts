@@ -4,7 +4,8 @@ import { at } from "./address.ts";
 import type { Api } from "./api.ts";
 import { readComparison } from "./compare.ts";
 import { type Connection, isCutOff, nodesOf } from "./connection.ts";
-import type { Pull } from "./pull.ts";
+import type { InRepo, Labelled, Pull } from "./pull.ts";
+import { labelledTicketOf, labelsOf } from "./pull.ts";
 import { CommitLine, commitLineOf } from "./ref-history.ts";
 
 const COMMITS_PER_QUERY = 100;
@@ -110,13 +111,8 @@ export async function pullsOfCommits(
   return { pulls, cutOff: lists.some(isCutOff) };
 }
 
-interface Labelled {
-  number: number;
-  labels: Connection<{ name: string }>;
-}
-
 interface LabelsNode extends Labelled {
-  tickets: Connection<Labelled & { repository: { databaseId: number } }>;
+  tickets: Connection<Labelled & InRepo>;
 }
 
 const LABELS = "number labels(first: 100) { totalCount nodes { name } }";
@@ -134,13 +130,13 @@ export async function readPullLabels(api: Api, nodeIds: string[]): Promise<PullL
     );
     found.push(...nodesOf({ nodes: pulls }));
   }
-  const names = ({ labels }: Labelled): string[] => nodesOf(labels).map(({ name }) => name);
+
   return found.map((pull) => {
     const tickets = nodesOf(pull.tickets);
     return {
       number: pull.number,
-      labels: names(pull),
-      tickets: tickets.map((one) => ({ repoId: one.repository.databaseId, number: one.number, labels: names(one) })),
+      labels: labelsOf(pull),
+      tickets: tickets.map(labelledTicketOf),
       labelsCutOff: [pull.labels, pull.tickets, ...tickets.map(({ labels }) => labels)].some(isCutOff),
     };
   });

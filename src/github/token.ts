@@ -1,5 +1,6 @@
 import { Octokit } from "@octokit/rest";
 import type { Api } from "./api.ts";
+import { NO_LOG } from "./errors.ts";
 import { graphql } from "./graphql.ts";
 
 type Env = Record<string, string | undefined>;
@@ -27,13 +28,7 @@ export function tokenApi(env: Env = process.env, timeoutMs = 15_000): Api {
     now = Date.parse(response.headers.get("date") ?? "") || now;
     return response;
   };
-  const quiet = (): void => {};
-  const rest = new Octokit({
-    auth,
-    baseUrl: apiUrlOf(env),
-    userAgent: "kotharo",
-    request: { fetch: timedFetch },
-    log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
-  });
+  const request = { fetch: timedFetch };
+  const rest = new Octokit({ auth, baseUrl: apiUrlOf(env), userAgent: "kotharo", request, log: NO_LOG });
   return { rest, graphql: (...call) => graphql(rest, ...call), now: () => now ?? Date.now() };
 }

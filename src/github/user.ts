@@ -2,29 +2,23 @@ import { Octokit } from "@octokit/rest";
 import type { Person, Role } from "../core/approval/person.ts";
 import type { ShownCommits } from "../core/cards/view.ts";
 import type { Repo } from "../core/repo.ts";
+import { roleOf } from "./access.ts";
 import { personOf } from "./actors.ts";
 import { at } from "./address.ts";
 import { type ChangeDetails, readChangeDetails } from "./change-details.ts";
-import { isRefusal, orAbsent } from "./errors.ts";
+import { isRefusal, NO_LOG, orAbsent, tolerate } from "./errors.ts";
 import { API_VERSION } from "./transport.ts";
 
 const TIMEOUT_MS = 15_000;
 const PAGE = 100;
 const PAGES_AT_ONCE = 10;
 
-type Permissions = { admin?: boolean; maintain?: boolean; push?: boolean } | undefined;
-
 /** GitHub, as the person who signed in. It shows only what both they and the app may see. */
 export class UserApi {
   readonly #rest: Octokit;
 
   constructor(apiUrl: string, token: string) {
-    const quiet = (): void => undefined;
-    this.#rest = new Octokit({
-      auth: token,
-      baseUrl: apiUrl,
-      log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
-    });
+    this.#rest = new Octokit({ auth: token, baseUrl: apiUrl, log: NO_LOG });
     this.#rest.hook.before("request", (options) => {
       options.headers["x-github-api-version"] = API_VERSION;
       options.request = { signal: AbortSignal.timeout(TIMEOUT_MS), ...options.request };
@@ -78,14 +72,9 @@ export class UserApi {
 
   /** The id of the org that has this login now, if the person is one of its owners. */
   async ownedOrgId(org: string, { id, login: username }: Person): Promise<number | undefined> {
-    try {
-      const { data } = await this.#rest.orgs.getMembershipForUser({ org, username });
-      const isOwner = data.role === "admin" && data.state === "active" && Number(data.user?.id) === id;
-      return isOwner ? Number(data.organization.id) : undefined;
-    } catch (error) {
-      if (isRefusal(error)) return undefined;
-      throw error;
-    }
+    const data = (await tolerate(this.#rest.orgs.getMembershipForUser({ org, username }), isRefusal))?.data;
+    const isOwner = data?.role === "admin" && data.state === "active" && Number(data.user?.id) === id;
+    return isOwner ? Number(data.organization.id) : undefined;
   }
 
   async #rolesUnder(installation_id: number): Promise<[number, Role][]> {
@@ -105,9 +94,4 @@ export class UserApi {
     }
     return roles;
   }
-}
-
-/** For a repo that GitHub has shown to the person, so they can at least read it. */
-function roleOf(permissions: Permissions): Role {
-  return permissions?.admin ? "admin" : permissions?.maintain ? "maintain" : permissions?.push ? "write" : "read";
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { runAllThenThrow } from "../core/failures.ts";
+import { DAY_MS, MINUTE_MS } from "../core/time.ts";
 import type { Job } from "../engine/context.ts";
 import { INSTALLATION, type InputOf, SweepInput, sendSweep } from "../engine/inputs.ts";
 import { readGap } from "../engine/restore/gap.ts";
@@ -11,9 +12,9 @@ import { addInput, isDeliveryStored, markHandled, pendingInputs } from "../store
 import { installationIds } from "../store/repos.ts";
 
 /** GitHub Enterprise Server keeps deliveries for seven days, and github.com for three. */
-const WINDOW_MS = 7 * 24 * 60 * 60 * 1000;
+const WINDOW_MS = 7 * DAY_MS;
 /** A delivery may show in GitHub's list minutes after its time. */
-const LATE_MS = 10 * 60 * 1000;
+const LATE_MS = 10 * MINUTE_MS;
 /** The same body would be refused again. */
 const HOPELESS = [400, 413];
 

@@ -1,7 +1,7 @@
 import { isUnknown, type RemoteRefChange } from "./finding.ts";
 
 /** A word as it must be typed in a shell. */
-export function shellWord(word: string): string {
+function shellWord(word: string): string {
   return /^[\w./@:+=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 

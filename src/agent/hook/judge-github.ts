@@ -1,6 +1,7 @@
 import type { Ask } from "../../core/agent-api.ts";
+import { parseRepoName } from "../../core/repo.ts";
 import { oneLine } from "../../core/text.ts";
-import { commitOf, type RepoName } from "../git.ts";
+import { commitOf } from "../git.ts";
 import { mergeAdvice, refAdvice } from "./advice.ts";
 import { askOrDeny, type HookVerdict, NOT_PAIRED } from "./event.ts";
 import { isUnknown } from "./finding.ts";
@@ -38,7 +39,8 @@ export async function judgeGitHubSteps(
       .map(async (typed) => {
         const step = typed.kind === "merge" ? withPullNumber(typed, workspace) : typed;
         const ask = askFor(step, workspace);
-        const clearance = ask && (await (await server.client()).clear(repoNamed(step.repo) ?? server.repo, { ask }));
+        const clearance =
+          ask && (await (await server.client()).clear(parseRepoName(step.repo) ?? server.repo, { ask }));
         if (clearance?.frozen) freezes.add(oneLine(clearance.reason, 2000));
         return clearance?.cleared ? [] : [step];
       }),
@@ -86,9 +88,4 @@ function askFor(step: GitHubStep, { project }: Workspace): Ask | undefined {
   const to = step.to && (/^[0-9a-f]{40}$/.test(step.to) ? step.to : commitOf(project, step.to));
   if (!to) return undefined;
   return kind === "move-tag" ? { kind, name, to } : { kind, branches: [{ name, to }] };
-}
-
-function repoNamed(fullName = ""): RepoName | undefined {
-  const [owner, name] = fullName.split("/");
-  return owner && name ? { owner, name } : undefined;
 }

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
+import type { RepoName } from "../../core/repo.ts";
 import type { AgentClient } from "../client.ts";
 import { findServer, type Server } from "../credentials.ts";
-import { findProject, type RepoName } from "../git.ts";
+import { findProject } from "../git.ts";
 import { type LocalPolicy, loadLocalPolicy } from "../layers.ts";
 import type { Finding } from "./finding.ts";
 

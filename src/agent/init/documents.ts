@@ -1,10 +1,7 @@
 import { parse, stringify } from "smol-toml";
+import { isTable } from "../../core/policy/diagnostics.ts";
 
 export type Table = Record<string, unknown>;
-
-export function isTable(value: unknown): value is Table {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** Applies `change` to a JSON file's text, and keeps its byte order mark, line ends and indentation. */
 export function editJson(text: string, change: (document: Table) => void): string {

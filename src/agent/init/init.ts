@@ -1,12 +1,13 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { isTable } from "../../core/policy/diagnostics.ts";
 import { describeError } from "../../github/errors.ts";
 import { isLinked, writeAtomically } from "../disk.ts";
 import { findProject } from "../git.ts";
 import type { Agent } from "../hook/formats.ts";
 import { type AgentSetup, SETUPS } from "./agents.ts";
-import { addTomlTable, editJson, isTable, type Table } from "./documents.ts";
+import { addTomlTable, editJson, type Table } from "./documents.ts";
 
 export interface SetUpFile {
   path: string;

@@ -71,7 +71,7 @@ export function nextStep(view: View): string | undefined {
 }
 
 /** Says that a freeze holds the request, and what will end that. */
-export function freezeNote(verdict: Verdict): string | undefined {
+function freezeNote(verdict: Verdict): string | undefined {
   if (!holdingFreeze(verdict)) return undefined;
   const then = verdict.waitsForThaw ? "Nothing else holds it, so it needs no new yes" : "A yes given now is kept for";
   return `❄️ **This repo is frozen.** ${then} after the thaw. An admin can release \`freeze\` for this request alone.`;

@@ -1,11 +1,12 @@
 import { nextItems } from "../approval/coverage.ts";
-import type { Need, Verdict } from "../approval/decide.ts";
+import type { Verdict } from "../approval/decide.ts";
 import type { Item } from "../approval/request.ts";
 import { ruleKey } from "../approval/rules.ts";
+import { groupBy } from "../group-by.ts";
 import { originText } from "../policy/describe.ts";
 import { CODE_OWNERS } from "../policy/names.ts";
 import type { ApprovalRule } from "../policy/policy.ts";
-import { bullets, code, codeBlock, list, nameOf, paragraphs, short } from "../text.ts";
+import { bullets, code, codeBlock, codeList, list, nameOf, paragraphs, short } from "../text.ts";
 import type { View } from "./view.ts";
 
 const ANYONE = { write: "anyone with write access", maintain: "a maintainer or an admin", admin: "an admin" };
@@ -47,28 +48,25 @@ export function whoCanAnswer(verdict: Verdict): string {
 /** One line for each rule that is still to be met: who it asks for, why, and where it is set. */
 export function neededLines(verdict: Verdict): string[] {
   const due = dueItems(verdict);
-  const groups = new Map<string, { need: Need; items: Set<Item> }>();
+
   const open = due.flatMap(({ item, needs }) => needs.filter(({ met }) => !met).map((need) => ({ item, need })));
   // Leave out "anyone with write access" where a narrower rule applies. One yes meets both, but two lines suggest two
   // people.
   const narrower = open.filter(({ need }) => ruleText({ ...need.rule, because: undefined }) !== ANYONE.write);
   const implied = new Set(narrower.map(({ item }) => wordFor(item)));
-  for (const { item, need } of open.filter((one) => narrower.includes(one) || !implied.has(wordFor(one.item)))) {
-    const key = `${ruleKey(need.rule)} ${need.rule.because}`;
-    const group = groups.get(key) ?? { need, items: new Set() };
-    groups.set(key, group);
-    group.items.add(item);
-  }
-  return [...groups.values()].map(({ need: { rule, by }, items }) =>
-    [
+  const shown = open.filter((one) => narrower.includes(one) || !implied.has(wordFor(one.item)));
+  return [...groupBy(shown, ({ need: { rule } }) => `${ruleKey(rule)} ${rule.because}`).values()].map((group) => {
+    const { rule, by } = group[0].need;
+    const ids = [...new Set(group.map(({ item }) => item))].map(({ id }) => id);
+    return [
       ruleText(rule),
-      items.size < due.length && `for ${list([...items].map(({ id }) => code(id)))}`,
+      ids.length < due.length && `for ${codeList(ids)}`,
       by.length > 0 && `(${by.length} so far)`,
       rule.origin.layer !== "default" && `· ${code(originText(rule.origin))}`,
     ]
       .filter(Boolean)
-      .join(" "),
-  );
+      .join(" ");
+  });
 }
 
 /** The commands that give the next yes, each exactly as it should be typed. */

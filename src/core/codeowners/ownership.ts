@@ -7,7 +7,7 @@ import { lastMatches } from "./patterns.ts";
 
 /** GitHub uses the first that exists. */
 export const CODEOWNERS_PATHS = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"];
-export const MAX_CODEOWNERS_BYTES = 3 * 1024 * 1024;
+const MAX_CODEOWNERS_BYTES = 3 * 1024 * 1024;
 
 const ACCOUNT = /^@[\w-]+(\/[\w.-]+)?$/;
 /** A backslash keeps a space inside a pattern. */

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { memo } from "./memo.ts";
 
 // Runs the regular expressions that globs compile to. JavaScript's own engine backtracks, so that a short glob can
@@ -117,14 +118,13 @@ export function matcher(first: State, maxSteps = Number.POSITIVE_INFINITY): (nam
   };
 }
 
-/** A matcher gets faster as it is used, and larger. These bound what is kept. */
-const KEPT_MATCHERS = 64;
+/** A matcher gets faster as it is used, and larger. One that has taken this many steps is dropped. */
+
 const KEPT_STEPS = 20_000;
-const recentMatchers = new Map<State, ReturnType<typeof matcher>>();
+const recentMatchers = new LRUCache<State, ReturnType<typeof matcher>>({ max: 64 });
 
 /** Tests one name, reusing the work of recent calls for the same automaton. */
 export function accepts(first: State, name: string): boolean {
-  if (recentMatchers.size > KEPT_MATCHERS) recentMatchers.clear();
   const recent = recentMatchers.get(first) ?? matcher(first, KEPT_STEPS);
   const result = recent(name);
   if (result === undefined) recentMatchers.delete(first);

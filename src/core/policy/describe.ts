@@ -1,4 +1,5 @@
 import { digestOf } from "../digest.ts";
+import { groupBy } from "../group-by.ts";
 import { LANES, LEVEL_ACTIONS, type LevelAction } from "./actions.ts";
 import { conditionsOf } from "./conditions/index.ts";
 import { notASetting, plainName } from "./names.ts";
@@ -101,14 +102,10 @@ export function emptyText(key: string): string {
 
 function rowsOf(key: string, entries: Sourced<string>[], shorten: boolean): SettingRow[] {
   if (entries.length === 0) return [{ key, value: emptyText(key), origin: { layer: "default" } }];
-  const groups = new Map<string, { origin: Origin; values: string[] }>();
-  for (const { value, origin } of entries) {
-    const id = key === "github.approval" ? value : originText(origin);
-    const group = groups.get(id) ?? { origin, values: [] };
-    if (!group.values.includes(value)) group.values.push(value);
-    groups.set(id, group);
-  }
-  return [...groups.values()].map(({ origin, values }) => {
+  const groups = groupBy(entries, ({ value, origin }) => (key === "github.approval" ? value : originText(origin)));
+  return [...groups.values()].map((group) => {
+    const [{ origin }] = group;
+    const values = [...new Set(group.map(({ value }) => value))];
     const isLong = shorten && origin.layer === "default" && values.length > LONG_LIST;
     return { key, origin, value: isLong ? `${values.length} built-in patterns` : values.join(", ") };
   });

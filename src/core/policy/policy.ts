@@ -63,9 +63,6 @@ export const Problem = z.object({
 });
 export type Problem = z.infer<typeof Problem>;
 
-export const Proof = z.enum(["comment", "passkey"]);
-export type Proof = z.infer<typeof Proof>;
-
 export const ApprovalRule = z.object({
   /** Empty means every action. */
   for: z.array(z.enum(ACTIONS)),
@@ -87,7 +84,7 @@ export const ApprovalRule = z.object({
   count: z.number(),
   self: z.boolean(),
   reviews: z.boolean(),
-  proof: Proof,
+  proof: z.enum(["comment", "passkey"]),
   origin: Origin,
 });
 export type ApprovalRule = z.infer<typeof ApprovalRule>;

@@ -41,13 +41,22 @@ export async function requestOnPage<R extends Request>(
   const request = await withAskLock(context, async () => {
     const found = await propose();
     if ("id" in found) return found;
-    return context.store.transaction(async (session) => {
-      const added = await requests.add(session.db, { ...found, key: randomUUID() } as Draft<R>);
-      await enqueue(session, [subjectOfRequest(context.repo, added)]);
-      return added;
-    });
+    return addAndEnqueue(context, requests, { ...found, key: randomUUID() } as Draft<R>);
   });
   return request.view ? request : ((await judgeNow(context, request)) ?? request);
+}
+
+/** Stores a new request and queues its job, in one transaction. */
+export function addAndEnqueue<R extends Request>(
+  { store, repo }: RepoContext,
+  requests: GateRequests<R>,
+  draft: Draft<R>,
+): Promise<R> {
+  return store.transaction(async (session) => {
+    const request = await requests.add(session.db, draft);
+    await enqueue(session, [subjectOfRequest(repo, request)]);
+    return request;
+  });
 }
 
 /** Turns a command's refusal into a reply that starts with `outcome`. */

@@ -1,8 +1,9 @@
 import type { RepoJob } from "../../engine/context.ts";
 import type { InputOf } from "../../engine/inputs.ts";
 import { editComment } from "../../github/comments.ts";
-import { isRefusal } from "../../github/errors.ts";
+import { isRefusal, tolerate } from "../../github/errors.ts";
 import { isOwnText, listCommentsBy } from "../../github/own-records.ts";
+import { CLOCK_SLACK_MS } from "../../github/read-lag.ts";
 import { type Breach, findBreach } from "../../store/breaches.ts";
 import { markHandled } from "../../store/inputs.ts";
 import { restoreAdvice } from "../shared/backups.ts";
@@ -10,16 +11,12 @@ import { breachUrl } from "../shared/reports/breach.ts";
 import { howToSettle } from "../shared/reports/view.ts";
 import { type SETTLED, settledText } from "./settle.ts";
 
-/** How far GitHub's servers may disagree about the time. */
-const CLOCK_SLACK_MS = 60_000;
-
 /** Edits each settled breach's report to say so. An edit notifies nobody, and leaves a closed issue closed. */
 export async function showSettled(job: RepoJob<InputOf<typeof SETTLED>>): Promise<void> {
   for (const input of job.inputs) {
     const breach = await findBreach(job.store.db, input.data.id);
     // The page and the ledger show it too, so a comment that cannot be edited is left.
-    if (breach)
-      await editReport(job, breach).catch((error: unknown) => (isRefusal(error) ? undefined : Promise.reject(error)));
+    if (breach) await tolerate(editReport(job, breach), isRefusal);
     await markHandled(job.store.db, [input]);
   }
 }

@@ -2,10 +2,9 @@ import { fullName } from "../../core/repo.ts";
 import { code, short } from "../../core/text.ts";
 import { ensureIssue, knownIssue, NoThread } from "../../engine/app-issue.ts";
 import { type PolicyContext, type RepoContext, recordInLedger } from "../../engine/context.ts";
-import { THREAD } from "../../engine/inputs.ts";
 import { freezeItemOf } from "../../engine/requests/freeze.ts";
 import { type RequestLimit, whyTooMany } from "../../engine/requests/limits.ts";
-import { enqueue, ofRepo } from "../../engine/subjects.ts";
+import { addAndEnqueue } from "../../engine/requests/make.ts";
 import { pullsOfCommits } from "../../github/shipped.ts";
 import { readOpenGates } from "../shared/risks/of-range.ts";
 import {
@@ -20,10 +19,9 @@ import {
   actionOf,
   allowanceFor,
   deployGrant,
-  EXCEPTIONS,
   exceptionFor,
-  recordException,
-  recordUnasked,
+  releaseByException,
+  releaseUnasked,
   releaseUnderGrant,
 } from "./let-through.ts";
 import { answerDeployment } from "./progress.ts";
@@ -38,11 +36,7 @@ export async function askOrPass(context: PolicyContext, held: Held): Promise<Dep
   const { deployment, runId } = held;
   // In a frozen repo every deployment gets a request, which lets it through after the thaw if it needs no yes.
   const exception = exceptionFor(context, deployment);
-  if (exception && !(await freezeItemOf(context))) {
-    await recordException(context, deployment, exception);
-    await answerDeployment(context, held, "yes", `No yes is needed: ${EXCEPTIONS[exception]}.`);
-    return undefined;
-  }
+  if (exception && !(await freezeItemOf(context))) return releaseByException(context, held, exception);
 
   const waiting = await deployRequests.open(store.db, repo.id);
   const tooMany = whyTooMany(DEPLOY_LIMIT, waiting, ({ facts }) => askerOf(facts) === askerOf(held));
@@ -59,13 +53,11 @@ export async function askOrPass(context: PolicyContext, held: Held): Promise<Dep
   // Looked up only now, since a freeze may have begun during the calls above.
   const isFrozen = (await freezeItemOf(context)) !== undefined;
   if (allowance && !isFrozen) {
-    await recordUnasked(context, deployment, pull ?? pulls.find(({ state }) => state === "merged"), allowance.reason);
-    await answerDeployment(context, held, "yes", "No yes is needed: the policy lets a deploy to dev run unasked.");
-    return undefined;
+    return releaseUnasked(context, held, pull ?? pulls.find(({ state }) => state === "merged"), allowance.reason);
   }
 
   const grantId = (await deployGrant(context, deployment, gates.items))?.grantId;
-  if (grantId) return void (await releaseUnderGrant(context, held, grantId, pull?.number));
+  if (grantId) return releaseUnderGrant(context, held, grantId, pull?.number);
 
   if (tooMany) return refuse(context, held, tooMany);
   const thread = pull?.number ?? (await environmentIssue(context, deployment.environment));
@@ -75,13 +67,8 @@ export async function askOrPass(context: PolicyContext, held: Held): Promise<Dep
     return undefined;
   }
   const facts: DeployFacts = { deployment, runId, pull, range, madeInFreeze: isFrozen || undefined };
-  return store.transaction(async (session) => {
-    const key = String(deployment.id);
-    const draft = { repoId: repo.id, thread, key, sha: deployment.sha, facts, createdAt: api.now() };
-    const request = await deployRequests.add(session.db, draft);
-    await enqueue(session, [ofRepo(THREAD, repo, thread)]);
-    return request;
-  });
+  const place = { repoId: repo.id, thread, key: String(deployment.id) };
+  return addAndEnqueue(context, deployRequests, { ...place, sha: deployment.sha, facts, createdAt: api.now() });
 }
 
 /** Who asked, for the request limit. All workflows share one bot account, so add the person who started the run. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { code, short } from "../../core/text.ts";
+import { DAY_MS } from "../../core/time.ts";
 import type { RepoContext } from "../../engine/context.ts";
 import { endedCards } from "../../engine/restore/evidence.ts";
 import { readGap } from "../../engine/restore/gap.ts";
@@ -8,7 +9,7 @@ import { type DeployRequest, deployRequests, sameEnvironment, type TrackedDeploy
 import { askerOnCard, ENDINGS } from "./view.ts";
 
 /** How long after a yes the deploy that it released may begin. */
-const FOLLOW_UP_MS = 24 * 3600_000;
+const FOLLOW_UP_MS = DAY_MS;
 /** GitHub's times are whole seconds. */
 const SECOND_MS = 1000;
 

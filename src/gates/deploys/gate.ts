@@ -25,8 +25,8 @@ import {
   EXCEPTIONS,
   exceptionFor,
   exemptionFor,
-  recordException,
-  recordUnasked,
+  releaseByException,
+  releaseUnasked,
   releaseUnderGrant,
 } from "./let-through.ts";
 import { enqueueOvertaken } from "./overtaken.ts";
@@ -108,8 +108,7 @@ export const deployGate: Gate<DeployRequest, ThreadContext> = {
       return progress.waiting ? ENDINGS.released : endingOf(request, progress);
     }
     if (verdict.allowance?.by === "level") {
-      await recordUnasked(context, facts.deployment, facts.pull, verdict.allowance.reason);
-      await answerDeployment(context, facts, "yes", "No yes is needed: the policy lets a deploy to dev run unasked.");
+      await releaseUnasked(context, facts, facts.pull, verdict.allowance.reason);
       return ENDINGS.excepted(verdict.allowance.reason);
     }
     if (verdict.allowance?.grantId) {
@@ -118,8 +117,7 @@ export const deployGate: Gate<DeployRequest, ThreadContext> = {
     }
     const exception = verdict.state === "allowed" && exceptionFor(context, facts.deployment);
     if (!exception) return undefined;
-    await recordException(context, facts.deployment, exception);
-    await answerDeployment(context, facts, "yes", `No yes is needed: ${EXCEPTIONS[exception]}.`);
+    await releaseByException(context, facts, exception);
     return ENDINGS.excepted(EXCEPTIONS[exception]);
   },
 

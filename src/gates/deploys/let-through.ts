@@ -71,7 +71,7 @@ export async function releaseUnderGrant(
   held: Held,
   grantId: string,
   thread?: number,
-): Promise<void> {
+): Promise<undefined> {
   const { id, sha, environment, by } = held.deployment;
   const text = `${nameOf(by)} deployed ${code(short(sha))} to ${code(environment)}.`;
   const use = { grantId, key: passKey(context, id), by, name: environment, after: sha, thread, text };
@@ -105,13 +105,20 @@ export async function recordException(
   await recordPass(context, context.store.db, deployment, event, EXCEPTIONS[event]);
 }
 
-/** The ledger entry and the handoff line are stored together, so each is there once. */
-export async function recordUnasked(
+/** Records the operator's exception, then lets the deployment go. */
+export async function releaseByException(context: PolicyContext, held: Held, exception: Exception): Promise<undefined> {
+  await recordException(context, held.deployment, exception);
+  await answerDeployment(context, held, "yes", `No yes is needed: ${EXCEPTIONS[exception]}.`);
+}
+
+/** Lets a deploy to dev go. Its ledger entry and its handoff line are stored together first, so each is there once. */
+export async function releaseUnasked(
   context: PolicyContext,
-  deployment: Deployment,
+  held: Held,
   pull: CommitPull | undefined,
   why: string,
-): Promise<void> {
+): Promise<undefined> {
+  const { deployment } = held;
   const { id, sha, environment, ref, by } = deployment;
 
   const ticket = ticketKeyOf({ branch: pull?.branch ?? ref, title: pull?.title, pull: pull?.number });
@@ -130,6 +137,7 @@ export async function recordUnasked(
       thread: pull?.number,
     });
   });
+  await answerDeployment(context, held, "yes", "No yes is needed: the policy lets a deploy to dev run unasked.");
 }
 
 export function wasLetThrough(context: RepoContext, deploymentId: number): Promise<boolean> {

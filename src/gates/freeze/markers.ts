@@ -2,9 +2,9 @@ import { z } from "zod";
 import { branchRef } from "../../core/refs.ts";
 import type { RepoContext } from "../../engine/context.ts";
 import { readGap } from "../../engine/restore/gap.ts";
-import { describeError, isRefusal } from "../../github/errors.ts";
-import { listRefsUnder } from "../../github/own-records.ts";
+import { describeError, isRefusal, tolerate } from "../../github/errors.ts";
 import { putRef, readRef, removeRef } from "../../github/refs.ts";
+import { listRefsFrom } from "../../github/rest-refs.ts";
 import { checkpoints } from "../../store/checkpoints.ts";
 import { freezesIn } from "../shared/freezes.ts";
 import { beginFreeze, type FreezeOrder, hasExpired } from "./lifecycle.ts";
@@ -47,7 +47,9 @@ export async function syncMarkers(context: RepoContext): Promise<void> {
 export async function recoverFreezes({ api, repo, store }: RepoContext): Promise<void> {
   const gap = await readGap({ api, store });
   if (!gap || (await recoveredUntil(repo.id).get(store.db)) === gap.until) return;
-  const found = (await listRefsUnder(api, repo, PREFIX)).flatMap((ref) => orderIn(ref) ?? []);
+  // 409 is an empty repo.
+  const refs = (await tolerate(listRefsFrom(api, repo, PREFIX), [404, 409])) ?? [];
+  const found = refs.flatMap((ref) => orderIn(ref) ?? []);
   const orders = found.filter(({ since }) => since <= gap.until).slice(0, MOST_RECOVERED);
   await store.transaction(async (session) => {
     const { db } = session;

@@ -105,12 +105,8 @@ export async function proposeThaw(
 ): Promise<Proposal<ThawRequest>> {
   const repos = (await activeRepos(store.db, repo.installationId)).filter((one) => !globs || matchesRepo(globs, one));
   const reachesAll = globs !== undefined && isProfileRepo(config, repo);
-  const targets = (
-    await freezesIn(
-      store.db,
-      repos.map(({ id }) => id),
-    )
-  )
+  const repoIds = repos.map(({ id }) => id);
+  const targets = (await freezesIn(store.db, repoIds))
     .filter(({ id, since }) => since <= at && id === (freezeId ?? id))
     .filter(({ repoId, origin }) => reachesAll || repoId === repo.id || origin.repoId === repo.id)
     .map(({ id, repoId }) => ({ id, repoId }))
@@ -130,10 +126,8 @@ export async function proposeThaw(
 }
 
 async function stillInForce({ store }: RepoContext, { targets }: ThawFacts): Promise<Freeze[]> {
-  const all = await freezesIn(
-    store.db,
-    targets.map(({ repoId }) => repoId),
-  );
+  const repoIds = targets.map(({ repoId }) => repoId);
+  const all = await freezesIn(store.db, repoIds);
   return all.filter(({ id, repoId }) => targets.some((target) => target.id === id && target.repoId === repoId));
 }
 

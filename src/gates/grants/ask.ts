@@ -7,10 +7,9 @@ import { count } from "../../core/text.ts";
 import { DAY_MS } from "../../core/time.ts";
 import { withAskLock } from "../../engine/ask.ts";
 import type { PolicyContext, RepoContext } from "../../engine/context.ts";
-import { subjectOfRequest } from "../../engine/inputs.ts";
 import type { RequestLimit } from "../../engine/requests/limits.ts";
 import { whyTooMany } from "../../engine/requests/limits.ts";
-import { enqueue } from "../../engine/subjects.ts";
+import { addAndEnqueue } from "../../engine/requests/make.ts";
 import { listRulesets } from "../../github/rulesets.ts";
 import { grantsInForce, longestDays } from "../shared/grants/in-force.ts";
 import type { WantedGrant } from "../shared/grants/lifecycle.ts";
@@ -48,21 +47,16 @@ export function renewalOf({ id, terms }: Grant, policy: Policy): WantedGrant {
 }
 
 /**
- * Makes one request for all of `facts.wanted`, or gives the open one for the same. Without `thread` it is answered on
- * its web page. The caller checks that the requester has write access; `judgeNow` waits for the first verdict.
+ * Makes one request for all of `facts.wanted`, or gives the open one for the same. It has no thread, so it is answered
+ * on its web page. The caller checks that the requester has write access; `judgeNow` waits for its verdict.
  */
-export function askForGrants(context: PolicyContext, facts: GrantFacts, thread?: number): Promise<GrantRequest> {
-  const { api, repo, store } = context;
+export function askForGrants(context: PolicyContext, facts: GrantFacts): Promise<GrantRequest> {
   return withAskLock(context, async () => {
     const same = await findSameGrantRequest(context, facts);
     if (same) return same;
     await checkGrantRequest(context, facts);
-    return store.transaction(async (session) => {
-      const draft = { repoId: repo.id, thread, key: randomUUID(), sha: null, facts, createdAt: api.now() };
-      const request = await grantRequests.add(session.db, draft);
-      await enqueue(session, [subjectOfRequest(repo, request)]);
-      return request;
-    });
+    const draft = { repoId: context.repo.id, key: randomUUID(), sha: null, facts, createdAt: context.api.now() };
+    return addAndEnqueue(context, grantRequests, draft);
   });
 }
 

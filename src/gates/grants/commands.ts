@@ -7,6 +7,7 @@ import type { RepoContext } from "../../engine/context.ts";
 import type { ThreadContext } from "../../engine/gate.ts";
 import { profileRepoOf } from "../../engine/policy/load.ts";
 import { requestUrl } from "../../engine/requests/judge.ts";
+import { orRefusal } from "../../engine/requests/make.ts";
 import type { Effect } from "../../engine/requests/open-request.ts";
 import type { WantedGrant } from "../shared/grants/lifecycle.ts";
 import { endGrant } from "../shared/grants/lifecycle.ts";
@@ -62,8 +63,8 @@ export const endCommand: Command = {
   who: "writers",
   tightens: true,
   usage: [{ syntax: "end <id>…", does: "ends grants at once", who: "writers" }],
-  async run(context, { words, attempt: { by } }) {
-    try {
+  run: (context, { words, attempt: { by } }) =>
+    orRefusal("Nothing was ended", async () => {
       const grants = await grantsNamed(context, words);
       const lines = grants.map(({ id, ended, terms }) =>
         ended
@@ -77,10 +78,7 @@ export const endCommand: Command = {
           for (const grant of grants) await endGrant(context, session, grant, { why: `${nameOf(by)} ended it`, by });
         },
       };
-    } catch (error) {
-      return refusal("Nothing was ended", error);
-    }
-  },
+    }),
 };
 
 export const renewCommand: Command = {
@@ -94,12 +92,12 @@ export const renewCommand: Command = {
 };
 
 /** Asking does not count as the asker's yes. */
-async function askInThread(
+function askInThread(
   context: ThreadContext,
   { attempt }: CommandLine,
   read: () => Promise<WantedGrant[]>,
 ): Promise<Effect> {
-  try {
+  return orRefusal("No request was made", async () => {
     const facts: GrantFacts = { wanted: await read(), requester: attempt.by };
     const same = await findSameGrantRequest(context, facts);
     if (same) {
@@ -111,9 +109,7 @@ async function askInThread(
     await checkGrantRequest(context, facts);
     const place = { repoId: context.repo.id, thread: context.thread.number, key: attempt.source };
     return { write: ({ db }) => grantRequests.add(db, { ...place, sha: null, facts, createdAt: attempt.at }) };
-  } catch (error) {
-    return refusal("No request was made", error);
-  }
+  });
 }
 
 /** The grants approved in this repo that these ids, or their first seven digits or more, name. */
@@ -134,9 +130,4 @@ async function grantsNamed({ store, repo, config }: RepoContext, words: string[]
     return matches;
   });
   return [...new Set(grants)];
-}
-
-function refusal(outcome: string, error: unknown): Effect {
-  if (!(error instanceof BadClause)) throw error;
-  return { reply: `🚫 ${outcome}: ${error.message}.` };
 }

@@ -31,12 +31,8 @@ export const grantsFeature: Feature = {
   },
 
   async endExpired({ store }, now) {
-    const repos = await reposWithExpiredGrants(store.db, now);
-    if (repos.length > 0)
-      await enqueue(
-        store,
-        repos.map((repo) => ofRepo(GRANTS, repo)),
-      );
+    const subjects = (await reposWithExpiredGrants(store.db, now)).map((repo) => ofRepo(GRANTS, repo));
+    if (subjects.length > 0) await enqueue(store, subjects);
   },
 
   async onAccessChanged(session, installationId) {

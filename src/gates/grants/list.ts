@@ -1,5 +1,5 @@
 import type { Config } from "../../core/config.ts";
-import { code, count, list, nameOf } from "../../core/text.ts";
+import { code, codeList, count, list, nameOf } from "../../core/text.ts";
 import type { Db } from "../../store/store.ts";
 import { exemptNames } from "../shared/exemptions.ts";
 import type { GrantStanding } from "../shared/grants/in-force.ts";
@@ -20,10 +20,7 @@ export interface ListedGrant extends GrantStanding {
 export async function listGrants(db: Db, where: RepoAndPolicy, now: number): Promise<ListedGrant[]> {
   const standings = await grantStandings(db, where, now);
   const grants = await grantsAround(db, where.repo);
-  const uses = await countUses(
-    db,
-    grants.map(({ id }) => id),
-  );
+  const uses = await countUses(db, grants);
   return grants.map((grant) => ({
     ...(standings.find((one) => one.grant.id === grant.id) ?? { grant, until: expiryUnder(grant, where.policy) }),
     uses: uses.get(grant.id)?.count ?? 0,
@@ -47,11 +44,5 @@ export function exemptionLines(config: Config, owner: string): string[] {
   ] as const;
   return variables
     .filter(([, , values]) => values.length > 0)
-    .map(
-      ([name, what, values]) =>
-        `${code(name)} lets ${what}: ${list(
-          values.map((value) => code(value)),
-          50,
-        )}.`,
-    );
+    .map(([name, what, values]) => `${code(name)} lets ${what}: ${codeList(values, 50)}.`);
 }

@@ -45,10 +45,7 @@ export async function grantsAcross(db: Db, repos: Repo[], now: number): Promise<
 
 /** How each grant stands in these repos. Only the repos that one of the grants names are read. */
 export async function overviewOf(db: Db, grants: Grant[], repos: Repo[], now: number): Promise<GrantOverview[]> {
-  const uses = await countUses(
-    db,
-    grants.map(({ id }) => id),
-  );
+  const uses = await countUses(db, grants);
   const standings = new Map<number, GrantStanding[]>();
   const overviews: GrantOverview[] = [];
   for (const grant of grants) {

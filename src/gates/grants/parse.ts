@@ -3,7 +3,7 @@ import { GRANT_KINDS } from "../../core/policy/actions.ts";
 import { whyNotGlob } from "../../core/policy/entries.ts";
 import { plainName } from "../../core/policy/names.ts";
 import { MAX_LENGTH } from "../../core/policy/schema.ts";
-import { code, list, oneLine } from "../../core/text.ts";
+import { code, codeList, oneLine } from "../../core/text.ts";
 import { wordsOf } from "../../engine/commands/parse.ts";
 import { KINDS } from "../shared/grants/kinds/index.ts";
 import type { GrantTerms } from "../shared/grants/terms.ts";
@@ -35,11 +35,7 @@ export function parseGrant(text: string): TypedGrant {
   const [name = "", ...words] = lead;
   const kind = GRANT_KINDS.find((one) => one === plainName(unquoted(name)));
   if (!kind) {
-    const kinds = list(
-      GRANT_KINDS.map((one) => code(one)),
-      10,
-      "disjunction",
-    );
+    const kinds = codeList(GRANT_KINDS, 10, "disjunction");
     throw new BadClause(
       `${name ? `${code(name, 40)} is no kind of grant. ` : ""}To ask for a grant, write ${code(`/kotharo ${GRANT_SYNTAX}`)}, where the kind is ${kinds}`,
     );

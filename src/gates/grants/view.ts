@@ -81,7 +81,7 @@ export async function describeGrants(
 
 async function notesOn(context: GateContext, { terms, renews }: WantedGrant): Promise<string[]> {
   const { to, because } = terms;
-  const uses = renews ? ((await countUses(context.store.db, [renews])).get(renews)?.count ?? 0) : 0;
+  const uses = renews ? ((await countUses(context.store.db, [{ id: renews }])).get(renews)?.count ?? 0) : 0;
   const notes = [
     renews && `It takes over from the grant ${code(renews)}, which was used ${count(uses, "time")}.`,
     because && `The reason given: ${code(because)}`,

@@ -1,13 +1,12 @@
 import { handoffPath } from "../../core/changes/ticket-key.ts";
 import { TerminalError } from "../../core/failures.ts";
-import { HANDOFF_BRANCH, NO_SHA } from "../../core/refs.ts";
+import { branchRef, HANDOFF_BRANCH, NO_SHA, shortName } from "../../core/refs.ts";
 import { code, count } from "../../core/text.ts";
 import type { RepoContext, RepoJob } from "../../engine/context.ts";
 import { createCommit } from "../../github/create-commit.ts";
 import { readLongFile } from "../../github/files.ts";
-import { listBranchesFrom } from "../../github/overview.ts";
 import { readRef, swapRefs } from "../../github/refs.ts";
-import { writeRefByRest } from "../../github/rest-refs.ts";
+import { listRefsFrom, writeRefByRest } from "../../github/rest-refs.ts";
 import { markHandled } from "../../store/inputs.ts";
 import { type HandoffLine, linesOfPull, linesOfTicket } from "../shared/handoff-lines.ts";
 import { enqueuePulls } from "../shared/merge-requests.ts";
@@ -40,7 +39,7 @@ export async function runHandoff(job: RepoJob<HandoffLine>): Promise<void> {
 // No two lines are the same, so one that is already in its file is from a run that was cut short.
 async function append(context: RepoContext, lines: HandoffLine[]): Promise<void> {
   const { api, repo } = context;
-  const ref = `refs/heads/${HANDOFF_BRANCH}`;
+  const ref = branchRef(HANDOFF_BRANCH);
   const tip = await readRef(api, repo, ref);
   if (!tip) await checkNameIsFree(context);
   const files: Record<string, string> = {};
@@ -67,7 +66,7 @@ async function append(context: RepoContext, lines: HandoffLine[]): Promise<void>
 
 /** Git cannot have both a branch `a` and a branch `a/b`. */
 async function checkNameIsFree({ api, repo }: RepoContext): Promise<void> {
-  const branches = await listBranchesFrom(api, repo, "kotharo");
+  const branches = (await listRefsFrom(api, repo, branchRef("kotharo"))).map(shortName);
   const clash = branches.find((name) => HANDOFF_BRANCH.startsWith(`${name}/`) || name.startsWith(`${HANDOFF_BRANCH}/`));
   if (!clash) return;
   throw new TerminalError(

@@ -14,19 +14,18 @@ import {
   type NoRequest,
   withAskLock,
 } from "../../engine/ask.ts";
-import { subjectOfRequest } from "../../engine/inputs.ts";
 import { withFreeze } from "../../engine/requests/freeze.ts";
 import { type RequestLimit, whyTooMany } from "../../engine/requests/limits.ts";
-import { enqueue } from "../../engine/subjects.ts";
+import { addAndEnqueue } from "../../engine/requests/make.ts";
 import { expiryOf, type LocalFacts, type LocalRequest, localRequests, useYes, wasUsed } from "./facts.ts";
 import { isSameAsk, questionOf } from "./gate.ts";
 import { describeLocal } from "./view.ts";
 
-export const LOCAL_LIMIT: RequestLimit = { noun: "requests for local actions", person: 20, repo: 200 };
+const LOCAL_LIMIT: RequestLimit = { noun: "requests for local actions", person: 20, repo: 200 };
 
 export const localAsks: AskHandler<AskOf<"local">> = {
   async ask(context, asked) {
-    const { api, repo, store, asker } = context;
+    const { api, repo, asker } = context;
     const facts = factsOf(context, asked);
     return withAskLock(context, async (): Promise<LocalRequest | NoRequest> => {
       const open = await liveRequests(context);
@@ -36,12 +35,8 @@ export const localAsks: AskHandler<AskOf<"local">> = {
       if (reason) return { title: describeLocal(facts).title, reason };
       const tooMany = whyTooMany(LOCAL_LIMIT, open, (request) => request.facts.requester.id === asker.id);
       if (tooMany) throw new AskRefused(`No request was made: ${tooMany}`);
-      return store.transaction(async (session) => {
-        const draft = { repoId: repo.id, key: randomUUID(), sha: null, facts, createdAt: api.now() };
-        const request = await localRequests.add(session.db, draft);
-        await enqueue(session, [subjectOfRequest(repo, request)]);
-        return request;
-      });
+      const draft = { repoId: repo.id, key: randomUUID(), sha: null, facts, createdAt: api.now() };
+      return addAndEnqueue(context, localRequests, draft);
     });
   },
 

@@ -1,6 +1,6 @@
 import type { RepoContext } from "../../engine/context.ts";
 import { disableRule, enableRule, planLacksRules, stopAdminBypass } from "../../github/environment-rules.ts";
-import { describeError, needsUpgrade, statusOf } from "../../github/errors.ts";
+import { describeError, needsUpgrade, statusOf, tolerate } from "../../github/errors.ts";
 import { deleteRuleset, type Ruleset, type SavedRuleset, saveRuleset } from "../../github/rulesets.ts";
 import type { ProtectionChange } from "./changes.ts";
 import { keepOnlyExempt } from "./exempt.ts";
@@ -55,10 +55,7 @@ async function saveWithActors(
 ): Promise<{ wanted: Ruleset; stored: SavedRuleset }> {
   if (all.grants) return { wanted: all, stored: await saveRuleset(api, repo, all, id) };
   const attempt = (ruleset: Ruleset, rulesetId?: number): Promise<SavedRuleset | undefined> =>
-    saveRuleset(api, repo, ruleset, rulesetId).catch((error: unknown) => {
-      if (statusOf(error) === 422) return undefined;
-      throw error;
-    });
+    tolerate(saveRuleset(api, repo, ruleset, rulesetId), [422]);
   const whole = await (all.bypass.length > 1 ? attempt(all, id) : saveRuleset(api, repo, all, id));
   if (whole) return { wanted: all, stored: whole };
 

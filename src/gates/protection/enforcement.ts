@@ -1,6 +1,6 @@
 import type { Policy } from "../../core/policy/policy.ts";
 import { STAGING_PREFIX } from "../../core/refs.ts";
-import { code, list } from "../../core/text.ts";
+import { code, codeList } from "../../core/text.ts";
 import type { PlaceToAsk } from "../../github/list-pulls.ts";
 import type { Enforcement } from "../../store/enforcement.ts";
 
@@ -30,7 +30,7 @@ export function enforcementOf(
     ...shortfalls.problems.slice(0, 3),
     ...(broken ? [`${code(`${broken.file}:${broken.line}`)} has an error: ${code(broken.message)}.`] : []),
   ];
-  const environments = list(unheld.map((name) => code(name)));
+
   const sentences = [
     ...problems,
     observed && "`KOTHARO_OBSERVE` names this repo, so the app only records.",
@@ -38,7 +38,7 @@ export function enforcementOf(
       noRulesets &&
       "The owner's GitHub plan has no rulesets for this repo, so what lands without a yes is reported, not stopped. Upgrade the plan or make the repo public.",
     !observed && !noRulesets && withoutPullRequests(placeToAsk, defaultBranch),
-    unheld.length > 0 && `GitHub does not hold deployments to ${environments}; use \`kotharo gate deploy\` there.`,
+    unheld.length > 0 && `GitHub does not hold deployments to ${codeList(unheld)}; use \`kotharo gate deploy\` there.`,
     failures.length > 0 && "GitHub did not answer every read. The app keeps trying.",
     profileNote,
   ];

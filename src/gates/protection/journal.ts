@@ -5,6 +5,7 @@ import { digestOf } from "../../core/digest.ts";
 import { code, nameOf } from "../../core/text.ts";
 import { type PolicyJob, recordInLedger } from "../../engine/context.ts";
 import { type SharedInput, storedInputsOf } from "../../engine/inputs.ts";
+import { ownLogin } from "../../github/api.ts";
 import { checkpoints } from "../../store/checkpoints.ts";
 import { describeChange, type ProtectionChange } from "./changes.ts";
 import type { ProtectionState } from "./state.ts";
@@ -69,7 +70,7 @@ function idOf({ kind, name }: ProtectionChange): string {
 
 async function editsByOthers({ github, inputs }: PolicyJob<SharedInput>): Promise<(RulesetInput & { key: string })[]> {
   const edits = storedInputsOf({ inputs }, RulesetInput).map(({ key, data }) => ({ ...data, key }));
-  const self = edits.length > 0 && `${(await github.identity()).slug}[bot]`;
+  const self = edits.length > 0 && (await ownLogin(github));
   return edits.filter(({ by }) => by.login !== self);
 }
 

@@ -1,11 +1,13 @@
 import { longLivedPatterns } from "../../core/policy/match.ts";
 import type { Policy } from "../../core/policy/policy.ts";
 import { matchesRef } from "../../core/policy/ruleset-patterns.ts";
+import { branchRef, shortName } from "../../core/refs.ts";
 import type { Repo } from "../../core/repo.ts";
 import type { Api } from "../../github/api.ts";
 import { type DeployEnvironment, listEnvironments } from "../../github/environment-rules.ts";
 import { type PlaceToAsk, readPlaceToAsk } from "../../github/list-pulls.ts";
-import { listBranchesFrom, type Overview, readOverview } from "../../github/overview.ts";
+import { type Overview, readOverview } from "../../github/overview.ts";
+import { listRefsFrom } from "../../github/rest-refs.ts";
 import { listRulesets, readRuleset, type SavedRuleset } from "../../github/rulesets.ts";
 import { isOwnRuleset } from "./rulesets.ts";
 import type { ProtectionState } from "./state.ts";
@@ -58,7 +60,7 @@ async function patternsInUse(api: Api, repo: Repo, policy: Policy, overview?: Ov
   const seen = patternsAmong(lists.flat(), repo, policy);
   const unseen = longLivedPatterns(policy, repo.defaultBranch).filter((pattern) => !seen.includes(pattern));
   for (const prefix of new Set(unseen.map((pattern) => pattern.replace(/\/?[*?[{\\].*/, "")))) {
-    lists.push(await listBranchesFrom(api, repo, prefix));
+    lists.push((await listRefsFrom(api, repo, branchRef(prefix))).map(shortName));
   }
   return patternsAmong(lists.flat(), repo, policy);
 }

@@ -11,9 +11,8 @@ import {
   withAskLock,
 } from "../../engine/ask.ts";
 import type { RepoContext } from "../../engine/context.ts";
-import { subjectOfRequest } from "../../engine/inputs.ts";
 import { readAgain } from "../../engine/rejudge.ts";
-import { enqueue } from "../../engine/subjects.ts";
+import { addAndEnqueue } from "../../engine/requests/make.ts";
 import { pullsFrom } from "../../github/ref-history.ts";
 import { whyPlainGitMay } from "./allowance.ts";
 import { alreadyText, draftOf, findSame, readSwaps, swapsToMake, swapsToRestore, type WantedRef } from "./ask.ts";
@@ -76,7 +75,6 @@ export async function askToRestoreRefs(context: RepoContext, backup: string, ask
 }
 
 async function joinOrAdd(context: RepoContext, facts: RefFacts): Promise<RefRequest> {
-  const { api, repo, store } = context;
   const toMake = swapsOf(facts);
   const thread = await openPullOf(context, toMake);
   return withAskLock(context, async () => {
@@ -85,12 +83,8 @@ async function joinOrAdd(context: RepoContext, facts: RefFacts): Promise<RefRequ
       if (known.state === "blocked") await readAgain(context, [known]);
       return known;
     }
-    const draft = { ...(await draftOf(context, facts)), thread, key: randomUUID(), createdAt: api.now() };
-    return store.transaction(async (session) => {
-      const request = await refRequests.add(session.db, draft);
-      await enqueue(session, [subjectOfRequest(repo, request)]);
-      return request;
-    });
+    const draft = { ...(await draftOf(context, facts)), thread, key: randomUUID(), createdAt: context.api.now() };
+    return addAndEnqueue(context, refRequests, draft);
   });
 }
 

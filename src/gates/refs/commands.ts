@@ -1,9 +1,9 @@
 import { branchRef, isTag, type RefSwap, STAGING_PREFIX, shortName, tagRef } from "../../core/refs.ts";
 import { code, codeBlock, paragraphs } from "../../core/text.ts";
-import { AskRefused } from "../../engine/ask.ts";
 import type { Command, CommandLine } from "../../engine/commands/command.ts";
 import type { ThreadContext } from "../../engine/gate.ts";
 import { requestUrl } from "../../engine/requests/judge.ts";
+import { orRefusal } from "../../engine/requests/make.ts";
 import type { Effect } from "../../engine/requests/open-request.ts";
 import { alreadyText, draftOf, findSame, readSwaps, swapsToMake, swapsToRestore, type WantedRef } from "./ask.ts";
 import { type RefFacts, refRequests } from "./facts.ts";
@@ -78,14 +78,14 @@ export function malformed({ usage }: Command): Effect {
 }
 
 /** Makes the request in this thread. Asking does not count as the asker's yes. */
-async function askInThread(
+function askInThread(
   context: ThreadContext,
   line: CommandLine,
   kind: RefFacts["kind"],
   read: () => Promise<RefSwap[]>,
 ): Promise<Effect> {
   const { source, by, at } = line.attempt;
-  try {
+  return orRefusal("No request was made", async () => {
     const swaps = await read();
     const changes = swapsToMake(context, swaps).map((swap) => ({ swap }));
     if (changes.length === 0) return refusal(alreadyText(swaps));
@@ -97,10 +97,7 @@ async function askInThread(
     }
     const draft = { ...(await draftOf(context, facts)), thread: context.thread.number, key: source, createdAt: at };
     return { write: ({ db }) => refRequests.add(db, draft) };
-  } catch (error) {
-    if (error instanceof AskRefused) return refusal(error.markdown);
-    throw error;
-  }
+  });
 }
 
 function howToPush({ ref }: WantedRef): string {

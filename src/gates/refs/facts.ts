@@ -14,7 +14,7 @@ import { ChangeImpact } from "../shared/impact/impact.ts";
 
 export const REQUEST_DAYS = 7;
 
-export const Staged = z.object({
+const Staged = z.object({
   /** The staging branch, in full. */
   ref: z.string(),
   /** The id of the request made by the previous push to the staging branch. */
@@ -22,7 +22,6 @@ export const Staged = z.object({
   /** Those who made the pushes that this one replaced. */
   earlierPushers: z.array(z.number()),
 });
-export type Staged = z.infer<typeof Staged>;
 
 export const Loss = z.object({
   /** What the ref holds now and would not afterwards. For a deletion: what the default branch lacks. */

@@ -2,6 +2,7 @@ import { isOpen } from "../../core/approval/request.ts";
 import { isSameSwap, isTag, type Move, NO_SHA, type RefSwap } from "../../core/refs.ts";
 import { REQUEST_ID_LENGTH } from "../../core/request.ts";
 import type { RepoContext } from "../../engine/context.ts";
+import { ownLogin } from "../../github/api.ts";
 import { listMoves } from "../../github/ref-history.ts";
 import { findRequest } from "../../store/requests.ts";
 import { rewritersOf } from "../shared/on-behalf.ts";
@@ -79,5 +80,5 @@ export function forgetSwap({ repo, store }: RepoContext, key: string): Promise<v
 }
 
 async function isByApp({ github }: RepoContext, { by }: Move): Promise<boolean> {
-  return by?.bot === true && by.login === `${(await github.identity()).slug}[bot]`;
+  return by?.bot === true && by.login === (await ownLogin(github));
 }

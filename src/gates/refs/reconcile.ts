@@ -43,7 +43,7 @@ async function followRefs(job: RefsJob): Promise<void> {
   const steps = pushes.map((push) => () => followPush(context, push));
   if (sweeps.length > 0) {
     steps.push(async () => {
-      if (scan) await runAllThenThrow([() => sweepRefs(context, scan), () => expire(context)], (step) => step());
+      if (scan) await runAllThenThrow([sweepRefs, expire], (step) => step(context, scan));
       await markHandled(store.db, sweeps);
     });
   }

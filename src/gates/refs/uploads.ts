@@ -1,6 +1,6 @@
 import { NO_SHA, UPLOAD_PREFIX } from "../../core/refs.ts";
 import type { RepoContext } from "../../engine/context.ts";
-import { isRefusal } from "../../github/errors.ts";
+import { isRefusal, tolerate } from "../../github/errors.ts";
 import { removeRef } from "../../github/refs.ts";
 import { type RefFacts, refRequests, swapsOf } from "./facts.ts";
 
@@ -12,9 +12,7 @@ export async function dropUploads({ api, repo, store }: RepoContext, shas: strin
   for (const sha of new Set(shas)) {
     if (needed.includes(sha)) continue;
     // An upload ref that stays does no harm, so a refusal must not hide the outcome of the ask.
-    await removeRef(api, repo, UPLOAD_PREFIX + sha).catch((error: unknown) => {
-      if (!isRefusal(error)) throw error;
-    });
+    await tolerate(removeRef(api, repo, UPLOAD_PREFIX + sha), isRefusal);
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Item } from "../../core/approval/request.ts";
 import type { Description, Section, ShownCommits } from "../../core/cards/view.ts";
 import { isTag, NO_SHA, type RefSwap, shortName } from "../../core/refs.ts";
-import { bullets, code, count, list, nameOf, paragraphs, short } from "../../core/text.ts";
+import { bullets, code, codeList, count, list, nameOf, paragraphs, short } from "../../core/text.ts";
 import { DAY_MS } from "../../core/time.ts";
 import { agentsWords } from "../../engine/ask.ts";
 import type { CommitRange } from "../../github/ref-history.ts";
@@ -120,11 +120,8 @@ export function titleOf(kind: RefFacts["kind"], swaps: RefSwap[]): string {
       swaps.map((swap) => titleOfOne(kind, swap)),
       REFS_IN_TITLE,
     );
-  const names = list(
-    swaps.map(({ ref }) => code(shortName(ref))),
-    REFS_IN_TITLE,
-  );
-  return `delete ${swaps.some(({ ref }) => isTag(ref)) ? "tags" : "branches"} ${names}`;
+  const names = swaps.map(({ ref }) => shortName(ref));
+  return `delete ${swaps.some(({ ref }) => isTag(ref)) ? "tags" : "branches"} ${codeList(names, REFS_IN_TITLE)}`;
 }
 
 function titleOfOne(kind: RefFacts["kind"], swap: RefSwap): string {

@@ -3,6 +3,7 @@ import { parseSetting, settingText, whyNotInForce, withSetting } from "../../cor
 import { SETTINGS_PATH } from "../../core/policy/files.ts";
 import type { SettingsFile } from "../../core/policy/policy.ts";
 import { resolvePolicy } from "../../core/policy/resolve.ts";
+import { branchRef } from "../../core/refs.ts";
 import { bullets, code, nameOf, paragraphs } from "../../core/text.ts";
 import type { CommandLine } from "../../engine/commands/command.ts";
 import type { ThreadContext } from "../../engine/gate.ts";
@@ -44,7 +45,7 @@ export async function proposeSetting(
   const setting = parseSetting(key, value);
   if ("refused" in setting) return refusal(code(setting.refused, 600));
 
-  const parent = await readRef(api, repo, `refs/heads/${repo.defaultBranch}`);
+  const parent = await readRef(api, repo, branchRef(repo.defaultBranch));
   if (!parent) return refusal("this repo has no commit yet. Push one, then ask again.");
   const content = (await readLinkedFiles(api, repo, parent, [SETTINGS_PATH])).get(SETTINGS_PATH) ?? { kind: "absent" };
   const file: SettingsFile = { layer: "repo", file: SETTINGS_PATH, content };

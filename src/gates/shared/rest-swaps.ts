@@ -12,14 +12,13 @@ import { checkpoints } from "../../store/checkpoints.ts";
 // write is stored, to be compared afterwards with the move that GitHub announces.
 
 /** Stored just before a REST write. */
-export const RestSwap = RefSwap.extend({
+const RestSwap = RefSwap.extend({
   at: z.number(),
   /** GitHub has answered that the write took effect. */
   written: z.boolean().optional(),
   /** The move has been announced, and checked for a push that it overwrote. */
   checked: z.boolean().optional(),
 });
-export type RestSwap = z.infer<typeof RestSwap>;
 
 /** By the id of the change's backup, or of the merge request whose branch is deleted. */
 export const restSwapsOf = checkpoints("repo", "rest-swap", RestSwap);

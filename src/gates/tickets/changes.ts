@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { groupBy } from "../../core/group-by.ts";
 import type { ThreadRequest } from "../../core/request.ts";
 import type { Ticket, TicketEdit } from "../../github/tickets.ts";
 import { checkpoints } from "../../store/checkpoints.ts";
@@ -21,7 +22,7 @@ export const History = z.object({
 });
 export type History = z.infer<typeof History>;
 
-export const TicketFacts = z.object({
+const TicketFacts = z.object({
   /** The last change that the card lists. */
   upTo: z.number(),
 });
@@ -57,13 +58,7 @@ export function inOrder(changes: TicketChange[]): TicketChange[] {
 
 /** For each thing that an agent changed, how to take that back without overwriting what anyone did later. */
 export function planUndo(changes: TicketChange[], ticket: Ticket): Undo[] {
-  const bySubject = new Map<string, TicketChange[]>();
-  for (const change of inOrder(changes)) {
-    const group = bySubject.get(subjectOf(change)) ?? [];
-    bySubject.set(subjectOf(change), group);
-    group.push(change);
-  }
-  return [...bySubject.values()].flatMap((group) => {
+  return [...groupBy(inOrder(changes), subjectOf).values()].flatMap((group) => {
     const change = group.findLast(({ agent }) => agent);
     return change ? [undoOne(change, group.slice(group.findLastIndex(({ agent }) => !agent) + 1), ticket)] : [];
   });

@@ -3,6 +3,7 @@ import { isCodingAgent, isCodingAgentApp } from "../../core/policy/match.ts";
 import { isObserved, type PolicyJob, type RepoJob, recordInLedger } from "../../engine/context.ts";
 import { readPolicy, rememberedPolicy } from "../../engine/policy/load.ts";
 import { enqueueRequests } from "../../engine/rejudge.ts";
+import { ownLogin } from "../../github/api.ts";
 import { markHandled, type StoredInput } from "../../store/inputs.ts";
 import type { Session } from "../../store/store.ts";
 import { reportBreach } from "../shared/reports/breach.ts";
@@ -29,7 +30,7 @@ export async function runTicket(repoJob: RepoJob<TicketInput>): Promise<void> {
 async function classify(job: PolicyJob<TicketInput>, { key, data }: StoredInput<TicketInput>): Promise<NewChange[]> {
   const { kind: _, ...change } = data;
   const { by, viaApp } = change;
-  if (by.bot && by.login === `${(await job.github.identity()).slug}[bot]`) return [];
+  if (by.bot && by.login === (await ownLogin(job.github))) return [];
   const agent = isCodingAgent(job.policy, by) || (viaApp !== undefined && isCodingAgentApp(viaApp));
   if (!agent) return [{ ...change, agent }];
 

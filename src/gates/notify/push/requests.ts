@@ -14,7 +14,7 @@ import { queuePush } from "./queue.ts";
 
 const REMIND_AFTER_MS = 4 * HOUR_MS;
 /** The app knows GitHub's time only to a second or two. */
-const CLOCK_SLACK_MS = 5000;
+const CLOCK_ERROR_MS = 5000;
 
 /** Queues a notice for each person whose yes would move the request on, and the reminders that are due. */
 export async function pushRequest(job: RepoJob<never>): Promise<void> {
@@ -55,7 +55,7 @@ export async function pushRequest(job: RepoJob<never>): Promise<void> {
 async function whoShouldHear(job: RepoJob<never>, waiting: WaitingRequest): Promise<Person[]> {
   const { needs, decision, since } = waiting;
   // Someone's first device is not sent everything that was waiting already.
-  const owners = await deviceOwners(job.store.db, since + CLOCK_SLACK_MS);
+  const owners = await deviceOwners(job.store.db, since + CLOCK_ERROR_MS);
   if (owners.size === 0) return [];
   return (await readApprovers(job, waiting))
     .filter((one) => owners.has(one.person.id) && needs.some((need) => wouldCount(need, one, decision)))

@@ -33,7 +33,7 @@ export async function isCopyOfLongLived(context: PolicyContext, { ref, to }: Mov
   return tips.length === 0 && (await settingsOf(context)).repo.defaultBranch === shortName(ref);
 }
 
-export function wasLongLived({ longLived }: RefScan, ref: string): boolean {
+function wasLongLived({ longLived }: RefScan, ref: string): boolean {
   return !isTag(ref) && longLived.some((pattern) => matchesRef(pattern, shortName(ref)));
 }
 

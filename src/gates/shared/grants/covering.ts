@@ -1,13 +1,13 @@
 import type { Person } from "../../../core/approval/person.ts";
 import type { Allowance } from "../../../core/approval/request.ts";
 import type { ChangedFile } from "../../../core/changes/changed-file.ts";
-import { touching } from "../../../core/changes/changed-file.ts";
+import { changedPaths, touching } from "../../../core/changes/changed-file.ts";
 import type { GrantKindName } from "../../../core/policy/actions.ts";
 import { pathGlobs } from "../../../core/policy/glob.ts";
 import { selects } from "../../../core/policy/match.ts";
 import type { Move } from "../../../core/refs.ts";
 import { isSameSwap, shortName } from "../../../core/refs.ts";
-import { code, list } from "../../../core/text.ts";
+import { codeList } from "../../../core/text.ts";
 import { DAY_MS } from "../../../core/time.ts";
 import type { PolicyContext } from "../../../engine/context.ts";
 import type { GateContext } from "../../../engine/gate.ts";
@@ -65,7 +65,7 @@ export function grantHoldingFiles(
   changed: ChangedFile[] | undefined,
 ): Grant | undefined {
   if (!changed || touching(changed, context.policy.migrationPaths).length > 0) return undefined;
-  const paths = changed.flatMap(({ path, previousPath }) => (previousPath ? [path, previousPath] : [path]));
+  const paths = changedPaths(changed) ?? [];
   const settings = settingsPaths(context).map((path) => path.toLowerCase());
   if (paths.some((path) => settings.includes(path.toLowerCase()))) return undefined;
   return grants.find(({ terms }) => !terms.paths || paths.every((path) => isWithinPaths(terms.paths ?? [], path)));
@@ -80,7 +80,7 @@ export function isWithinPaths(globs: string[], path: string): boolean {
 }
 
 export function grantAllowance(ids: string[]): Allowance {
-  const reason = `the grant ${list([...new Set(ids)].map((id) => code(id)))} covers it`;
+  const reason = `the grant ${codeList([...new Set(ids)])} covers it`;
   return { by: "grant", reason, grantId: ids[0] };
 }
 

@@ -3,6 +3,7 @@ import type { ApprovalRule } from "../../../core/policy/policy.ts";
 import type { Move } from "../../../core/refs.ts";
 import { branchRef, NO_SHA } from "../../../core/refs.ts";
 import type { RepoContext } from "../../../engine/context.ts";
+import { ownLogin } from "../../../github/api.ts";
 import { listMoves } from "../../../github/ref-history.ts";
 import { rewritersOf } from "../on-behalf.ts";
 import { KINDS } from "./kinds/index.ts";
@@ -31,7 +32,7 @@ async function isOnlyPusher(context: RepoContext, branch: string, asker: Person)
   const others = (await movesSinceCreation(context, branch))?.filter(({ by }) => by?.id !== asker.id);
   if (!others || others.length === 0) return others !== undefined;
   // GitHub names the app as the pusher of a force-push that it made for someone.
-  const own = `${(await context.github.identity()).slug}[bot]`;
+  const own = await ownLogin(context.github);
   const rewriters = (await rewritersOf(context.repo.id, branchRef(branch)).get(context.store.db)) ?? [];
   return others.every(({ by }) => by?.login === own) && rewriters.every((id) => id === asker.id);
 }

@@ -116,7 +116,7 @@ export async function endGrant(
   return true;
 }
 
-export async function reposOfGrant(db: Db, grant: Grant, installationId: number): Promise<Repo[]> {
+async function reposOfGrant(db: Db, grant: Grant, installationId: number): Promise<Repo[]> {
   const repos = grant.terms.repos ? await activeRepos(db, installationId) : [await findRepo(db, grant.repoId)];
   return repos.filter((repo) => repo !== undefined).filter((repo) => appliesTo(grant, repo));
 }

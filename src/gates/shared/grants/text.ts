@@ -1,11 +1,11 @@
 import type { Note } from "../../../core/cards/view.ts";
-import { code, count, list, nameOf } from "../../../core/text.ts";
+import { code, codeList, count, nameOf } from "../../../core/text.ts";
 import { DAY_MS, HOUR_MS, utcMinute } from "../../../core/time.ts";
 import { KINDS } from "./kinds/index.ts";
 import type { Grant, Grantee, GrantTerms } from "./terms.ts";
 import { onlyBranchOf } from "./terms.ts";
 
-export function granteeText(to: Grantee): string {
+function granteeText(to: Grantee): string {
   if (to.type === "anyone") return "anyone with write access";
   if (to.type === "person") return nameOf({ login: to.name });
   return to.type === "team" ? `the team ${code(`@${to.name}`)}` : `the app ${code(to.name)}`;
@@ -13,11 +13,7 @@ export function granteeText(to: Grantee): string {
 
 /** Such as "the app `renovate` force-push and delete `renovate/**`", to follow "let". */
 export function termsText({ kind, globs, to, repos, paths }: GrantTerms): string {
-  const all = (texts: string[]): string =>
-    list(
-      texts.map((text) => code(text)),
-      texts.length,
-    );
+  const all = (texts: string[]): string => codeList(texts, texts.length);
   return [
     `${granteeText(to)} ${KINDS[kind].lets(all(globs))}`,
     paths && `within ${all(paths)}`,

@@ -52,12 +52,16 @@ export function recordUse(context: PolicyContext, use: GrantUse): Promise<void> 
 }
 
 /** By grant id, in all repos. A grant that was never used is missing. */
-export async function countUses(db: Db, grantIds: string[]): Promise<Map<string, { count: number; lastAt: number }>> {
-  if (grantIds.length === 0) return new Map();
+export async function countUses(
+  db: Db,
+  grants: { id: string }[],
+): Promise<Map<string, { count: number; lastAt: number }>> {
+  if (grants.length === 0) return new Map();
+  const ids = grants.map(({ id }) => id);
   const rows = await db
     .selectFrom("grant_uses")
     .select(({ fn }) => ["grant_id", fn.countAll().as("count"), fn.max("at").as("last")])
-    .where("grant_id", "in", grantIds)
+    .where("grant_id", "in", ids)
     .groupBy("grant_id")
     .execute();
   return new Map(rows.map((row) => [row.grant_id, { count: Number(row.count), lastAt: Number(row.last) }]));

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
+import { changedPaths } from "../../../core/changes/changed-file.ts";
 import { PROFILE_PATH, REPO_FILES } from "../../../core/policy/files.ts";
 import { FOLDER, followAllLinks, pathsLeadingTo, type TreeEntry } from "../../../core/policy/links.ts";
 import type { FileContent, LayerName, SettingsFile } from "../../../core/policy/policy.ts";
+import { branchRef } from "../../../core/refs.ts";
 import type { GateContext } from "../../../engine/gate.ts";
 import { isProfileRepo } from "../../../engine/policy/load.ts";
 import { readEntries } from "../../../github/files.ts";
@@ -21,7 +23,7 @@ interface Watched {
 /** The settings files that a change alters, directly or behind a link, as it would leave them. */
 export async function readChangedSettings(context: GateContext, change: CommitDiff): Promise<SettingsFile[]> {
   const watched = watchedFiles(context);
-  const touched = change.files?.flatMap(pathsOf) ?? (await differing(context, change, watched));
+  const touched = changedPaths(change.files) ?? (await differing(context, change, watched));
   const suspects = watched.filter(({ ways, inForce }) => {
     // Adding a file under a broken link's missing target folder repairs the link.
     const end = inForce?.via?.at(-1);
@@ -37,7 +39,7 @@ export async function readChangedSettings(context: GateContext, change: CommitDi
 /** Only links that are in force count: a new one must not make any file that it points at a settings file. */
 export function changesOnlySettings(context: GateContext, { files }: CommitDiff): boolean {
   const ways = settingsPaths(context);
-  return files?.flatMap(pathsOf).every((path) => ways.includes(path)) ?? false;
+  return changedPaths(files)?.every((path) => ways.includes(path)) ?? false;
 }
 
 /** Every path whose change can alter the settings. */
@@ -69,7 +71,7 @@ async function readAsMerged(
   { from, head }: CommitDiff,
   paths: string[],
 ): Promise<Map<string, FileContent>> {
-  const tip = await readRef(context.api, context.repo, `refs/heads/${context.repo.defaultBranch}`);
+  const tip = await readRef(context.api, context.repo, branchRef(context.repo.defaultBranch));
   return followAllLinks(paths, async (some) => {
     const [before, after, current] = await readAt(context, [from, head, tip], some);
     const merged = (path: string): TreeEntry => {
@@ -86,8 +88,4 @@ function readAt(
   paths: string[],
 ): Promise<(Map<string, TreeEntry> | undefined)[]> {
   return Promise.all(commits.map((sha) => (sha === undefined ? undefined : readEntries(api, repo, sha, paths))));
-}
-
-function pathsOf({ path, previousPath }: { path: string; previousPath?: string }): string[] {
-  return previousPath ? [path, previousPath] : [path];
 }

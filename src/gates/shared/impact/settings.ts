@@ -4,19 +4,18 @@ import { policyChangeSection, problemLine } from "../../../core/cards/settings.t
 import type { Section } from "../../../core/cards/view.ts";
 import { comparePolicies, type PolicyChange } from "../../../core/policy/compare.ts";
 import { SETTINGS_PATH } from "../../../core/policy/files.ts";
-import { selects } from "../../../core/policy/match.ts";
 import type { Policy, Problem, SettingsFile } from "../../../core/policy/policy.ts";
 import { hasError, problemsOf } from "../../../core/policy/read-layer.ts";
 import { resolvePolicy } from "../../../core/policy/resolve.ts";
 import { fullName, type Repo } from "../../../core/repo.ts";
-import { bullets, code, count, list } from "../../../core/text.ts";
+import { bullets, code, codeList, count, list } from "../../../core/text.ts";
 import type { GateContext } from "../../../engine/gate.ts";
 import { rememberedFiles } from "../../../engine/policy/load.ts";
 import { guardPasskeyRules } from "../../../engine/policy/passkey-rules.ts";
 import { readLinkedFiles } from "../../../github/files.ts";
 import { activeRepos } from "../../../store/repos.ts";
 import type { CommitDiff, ImpactPart } from "./change.ts";
-import { lockoutSections } from "./lockout.ts";
+import { lockoutSections, rulesInRepo } from "./lockout.ts";
 import { changesOnlySettings, readChangedSettings } from "./settings-files.ts";
 
 const LOOSEST: SettingsFile = {
@@ -121,23 +120,16 @@ async function reachSection(context: GateContext, profile: SettingsFile): Promis
   }
   const lines = reached
     .sort((a, b) => loosens(b) - loosens(a) || a.repo.name.localeCompare(b.repo.name))
-    .map(
-      (one) =>
-        `${code(fullName(one.repo))}: ${loosens(one) ? "**loosens** " : ""}${list(
-          one.changes.map(({ key }) => code(key)),
-          3,
-        )}`,
-    );
+    .map((one) => {
+      const keys = one.changes.map(({ key }) => key);
+      return `${code(fullName(one.repo))}: ${loosens(one) ? "**loosens** " : ""}${codeList(keys, 3)}`;
+    });
   return { title, body: bullets(lines, 100) || "Every repo keeps its policy.", open: lines.length <= 10 };
 }
 
-/** Without the approval rules that are for other repos. */
 function policyIn(repo: Repo, files: SettingsFile[]): Policy {
   const policy = resolvePolicy(files);
-  const approval = policy.approval.filter(
-    ({ repos }) => repos.length === 0 || selects(repos, [repo.name, fullName(repo)]),
-  );
-  return { ...policy, approval };
+  return { ...policy, approval: rulesInRepo(policy, repo) };
 }
 
 function replace(files: SettingsFile[], changed: SettingsFile[]): SettingsFile[] {

@@ -7,10 +7,11 @@ import { ensureIssue, knownIssue, NoThread, replaceIssue } from "../../../engine
 import type { RepoJob } from "../../../engine/context.ts";
 import { callHook } from "../../../engine/feature.ts";
 import { notify } from "../../../engine/notify.ts";
+import { ownLogin } from "../../../github/api.ts";
 import { hasComment, postComment, takesNoComments } from "../../../github/comments.ts";
 import { describeError, isRefusal } from "../../../github/errors.ts";
 import { listCommentsBy } from "../../../github/own-records.ts";
-import { retryWhileLagging, surelyFailed, UNANSWERED_WRITE_MS } from "../../../github/read-lag.ts";
+import { CLOCK_SLACK_MS, retryWhileLagging, surelyFailed, UNANSWERED_WRITE_MS } from "../../../github/read-lag.ts";
 import { type Checkpoint, checkpoints } from "../../../store/checkpoints.ts";
 import { markHandled, replaceInput, type StoredInput } from "../../../store/inputs.ts";
 import { RESTORED } from "../../../store/restored.ts";
@@ -34,8 +35,7 @@ const lastPosting = checkpoints("repo", "report-posting", Posting);
 
 /** A fresh issue can refuse its first comment. A refusal that outlasts these retries waits for the next sweep. */
 const RETRIES_AFTER_REFUSAL = 4;
-/** How far GitHub's servers may disagree about the time. */
-const CLOCK_SLACK_MS = 60_000;
+
 /** How long a restored app needs to rediscover what happened between its backup and the restore. */
 const CAUGHT_UP_AFTER_RESTORE_MS = DAY_MS;
 
@@ -128,7 +128,7 @@ async function settleLastPosting(job: ReportsJob, posting: Checkpoint<Posting>):
   const last = await posting.get(store.db);
   if (!last) return new Set();
   const isUp = await hasComment(api, job.repo, last.thread, {
-    author: await ownLogin(job),
+    author: await ownLogin(job.github),
     start: last.marker,
     since: last.at - CLOCK_SLACK_MS,
   });
@@ -152,15 +152,13 @@ async function findPostedInGap(job: ReportsJob, reports: PendingReport[]): Promi
   const { until = api.now() } = gap ?? {};
   if (!gap || reports.length === 0 || api.now() - until > CAUGHT_UP_AFTER_RESTORE_MS) return [];
   const since = Math.max(0, gap.from - CLOCK_SLACK_MS);
-  const comments = await job.once("own comments", async () => listCommentsBy(api, repo, await ownLogin(job), since));
+  const comments = await job.once("own comments", async () =>
+    listCommentsBy(api, repo, await ownLogin(job.github), since),
+  );
   // Only its webhook named whoever changed a tag, so the same breach can have another text now.
   const tells = (body: string, { text, breach }: Report): boolean =>
     body.includes(text) || (breach !== undefined && body.includes(`(${breach.url})`));
   return reports.filter(({ data }) => comments.some(({ at, body }) => at <= until && tells(body, data)));
-}
-
-async function ownLogin({ github }: ReportsJob): Promise<string> {
-  return `${(await github.identity()).slug}[bot]`;
 }
 
 function dataOf(group: PendingReport[]): Report[] {

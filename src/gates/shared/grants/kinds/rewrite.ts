@@ -3,7 +3,7 @@ import { longLivedPatterns } from "../../../../core/policy/match.ts";
 import { containsPattern } from "../../../../core/policy/pattern-sets.ts";
 import { literalGlob, matchesRef, rulesetPatterns } from "../../../../core/policy/ruleset-patterns.ts";
 import { branchRef, classOf, HANDOFF_BRANCH } from "../../../../core/refs.ts";
-import { code, list } from "../../../../core/text.ts";
+import { code, codeList } from "../../../../core/text.ts";
 import { BACKUP_DAYS } from "../../backups.ts";
 import { liftedPatterns } from "../terms.ts";
 import type { GrantKind } from "./kind.ts";
@@ -43,7 +43,7 @@ export const rewriteKind: GrantKind = {
   lets: (names) => `force-push and delete ${names}`,
 
   notes(terms) {
-    const lifted = list(liftedPatterns(terms).map((pattern) => code(pattern)));
+    const lifted = codeList(liftedPatterns(terms));
     return [
       `Each old tip can be restored for ${BACKUP_DAYS} days, and someone whose commits are dropped is told.`,
       lifted
