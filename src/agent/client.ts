@@ -6,7 +6,6 @@ import {
   type AskBody,
   Clearance,
   type HandoffBody,
-  KeyOwner,
   RepoPolicy,
   RequestList,
 } from "../core/agent-api.ts";
@@ -69,10 +68,6 @@ export class AgentClient {
 
   withdraw(id: string): Promise<AgentRequest> {
     return this.#call({ method: "DELETE", path: requestPath(id) }, AgentRequest);
-  }
-
-  keyOwner(): Promise<z.infer<typeof KeyOwner>> {
-    return this.#call({ method: "GET", path: "/key" }, KeyOwner);
   }
 
   async revokeKey(): Promise<void> {

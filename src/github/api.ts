@@ -1,7 +1,7 @@
 import type { Octokit } from "@octokit/rest";
 import type { Priority } from "../core/jobs.ts";
 
-/** Any other error throws, even under HTTP 200. */
+/** The errors that a query expects. Any other error in the reply throws, even under HTTP 200. */
 export interface GraphqlOptions {
   /** Aliases or field names whose NOT_FOUND means null. */
   mayBeMissing?: string[];

@@ -84,8 +84,8 @@ export class CommitGraph {
   readonly #onProgress: (commitsRead: number) => Promise<void>;
   readonly #commits = new Map<string, Commit>();
   readonly #merges = new Map<string, Merge[]>();
-  /** By commit: how many merges `mergesAs` gave for it. */
-  readonly #told = new Map<string, number>();
+  /** By commit: how many merges `mergesAs` gave for it, so that `confirmMerges` can tell if one was missed. */
+  readonly #mergesGiven = new Map<string, number>();
   /** By commit: another that is at least a page further back, and so worth reading in the same call. */
   readonly #pageBelow = new Map<string, string>();
   #pullPages = 0;
@@ -116,7 +116,7 @@ export class CommitGraph {
     // A pull request is updated when it merges, which is after GitHub made its commit. A false date only loses a match.
     while (!this.#merges.has(sha) && this.#pullsReadBackTo > committedAt - DAY_MS) await this.#read();
     const merges = this.#merges.get(sha) ?? [];
-    this.#told.set(sha, merges.length);
+    this.#mergesGiven.set(sha, merges.length);
     return merges;
   }
 
@@ -126,7 +126,7 @@ export class CommitGraph {
     this.#pullsCursor = null;
     this.#pullsReadBackTo = Number.POSITIVE_INFINITY;
     await this.#read();
-    for (const [sha, count] of this.#told) {
+    for (const [sha, count] of this.#mergesGiven) {
       if ((this.#merges.get(sha)?.length ?? 0) > count)
         throw new Error("A pull request changed while the history was being read. Try again.");
     }

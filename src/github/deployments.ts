@@ -16,7 +16,7 @@ export const STEP_STATES = { asked: "pending", yes: "in_progress", no: "failure"
 
 export const STOPPED_STATES = ["failure", "error", "inactive"];
 
-/** GitHub fails a job that has waited this long, and a step gets the same. */
+/** GitHub fails an Actions job that has waited this long. `kotharo gate deploy` gets the same time. */
 export const LONGEST_WAIT_MS = 30 * DAY_MS;
 
 const LONGEST_DESCRIPTION = 140;
@@ -26,7 +26,7 @@ export const Deployment = z.object({
   environment: z.string(),
   sha: z.string(),
   ref: z.string(),
-  /** It was made by `kotharo gate deploy`. */
+  /** True for a deployment that `kotharo gate deploy` made in order to ask. The code calls that a step. */
   step: z.boolean(),
   by: Person,
   /** Who started the workflow, as `kotharo gate deploy` claims. Its token names only GitHub Actions. */
@@ -99,7 +99,7 @@ export async function listStatuses(
     }));
 }
 
-/** An app that acts with a person's token posts as that person, so only the app's own token passes this. */
+/** Whether this app posted the status. An app that uses a person's token posts as that person, and does not count. */
 export function isFromApp({ by }: DeploymentStatus, slug: string): boolean {
   return by.bot && by.login.toLowerCase() === `${slug.toLowerCase()}[bot]`;
 }

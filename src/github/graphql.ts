@@ -17,7 +17,7 @@ export async function graphql<T>(
   const data = await rest.graphql<T | undefined>(query, variables).catch((error: PartialReply<T>) => {
     if (!error.data || !error.errors) throw error;
     for (const { type, path = [] } of error.errors) {
-      // The path to a list's missing item ends in its index.
+      // For a missing item of a list the path ends in an index, so take the last field name.
       const field = String(path.findLast((step) => typeof step === "string"));
       if (type === "NOT_FOUND" && mayBeMissing.includes(field)) continue;
       const start = path.findLastIndex((step) => mayBeForbidden.includes(String(step)));

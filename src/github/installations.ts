@@ -3,7 +3,7 @@ import type { Api } from "./api.ts";
 import { orAbsent } from "./errors.ts";
 import { repoOfPayload } from "./repo-payload.ts";
 
-/** What the app may do and hear of. An installation keeps its old grant until its owner accepts a new one. */
+/** The app's permissions and events. An installation keeps the old ones until its owner accepts a change. */
 export interface AppAccess {
   permissions: Record<string, string | undefined>;
   events: string[];

@@ -18,7 +18,7 @@ const LATE_MS = 10 * MINUTE_MS;
 /** The same body would be refused again. */
 const HOPELESS = [400, 413];
 
-/** The whole app: asks GitHub for the webhooks that it missed. */
+/** The job that asks GitHub to resend the webhooks that the app missed. There is one for the whole app. */
 export const DELIVERIES = {
   name: "app",
   input: z.discriminatedUnion("kind", [

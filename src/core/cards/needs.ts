@@ -48,7 +48,6 @@ export function whoCanAnswer(verdict: Verdict): string {
 /** One line for each rule that is still to be met: who it asks for, why, and where it is set. */
 export function neededLines(verdict: Verdict): string[] {
   const due = dueItems(verdict);
-
   const open = due.flatMap(({ item, needs }) => needs.filter(({ met }) => !met).map((need) => ({ item, need })));
   // Leave out "anyone with write access" where a narrower rule applies. One yes meets both, but two lines suggest two
   // people.

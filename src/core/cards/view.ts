@@ -82,7 +82,7 @@ export type GoAhead = z.infer<typeof GoAhead>;
 export const Decision = z.object({
   verdict: Verdict,
   involved: z.array(Involved),
-  /** The hex text that names the current content in a command, and the ones that named it before. */
+  /** The SHA or id by which a command names this request as it is now, and those that named it before. */
   handle: z.string(),
   earlierHandles: z.array(z.string()).optional(),
   /** Changes whenever a plain yes would cover something else. Buttons and pages send it back with their answer. */

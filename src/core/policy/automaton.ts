@@ -119,7 +119,6 @@ export function matcher(first: State, maxSteps = Number.POSITIVE_INFINITY): (nam
 }
 
 /** A matcher gets faster as it is used, and larger. One that has taken this many steps is dropped. */
-
 const KEPT_STEPS = 20_000;
 const recentMatchers = new LRUCache<State, ReturnType<typeof matcher>>({ max: 64 });
 

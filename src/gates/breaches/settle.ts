@@ -11,7 +11,7 @@ import { record } from "../../store/ledger.ts";
 import { openRequestsOf } from "../../store/open-requests.ts";
 import { findRequest } from "../../store/requests.ts";
 
-/** The reports of a repo's breaches that were settled and do not show it yet. */
+/** The job that edits a breach's report once the breach is restored or acknowledged. */
 export const SETTLED = { name: "settled-breaches", input: z.object({ kind: z.literal("settled"), id: z.string() }) };
 
 /** Stores that a breach is restored or acknowledged, once. */

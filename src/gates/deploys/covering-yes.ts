@@ -87,8 +87,8 @@ function wasDenied({ decision }: DeployRequest): boolean {
 }
 
 /**
- * After a restore: whether a card shows that the app released this deploy after the backup was taken. A card covers
- * what its yes would have: the run or step that it names, and its follow-ups.
+ * After a database restore: whether a card shows that the app released this deploy after the backup was taken. The card
+ * covers what its yes would have: the workflow run or `kotharo gate deploy` call that it names, and its follow-ups.
  */
 export async function wasReleasedInGap(
   context: RepoContext,

@@ -18,7 +18,7 @@ export const DeployFacts = Held.extend({
   range: CommitsBrought,
   /** The migration item for `range`, its paths if a rule needs them, and the digest of the policy behind both. */
   migration: z.object({ policy: z.string(), item: Item.optional(), paths: z.array(z.string()).optional() }).optional(),
-  /** It may have been made only because the repo was frozen, so the level can still let it through. */
+  /** The repo was frozen when the request was made. After the thaw, the level may let the deploy run unasked. */
   madeInFreeze: z.boolean().optional(),
 });
 export type DeployFacts = z.infer<typeof DeployFacts>;
@@ -34,7 +34,7 @@ export const deployRequests: GateRequests<DeployRequest> = gateRequests(
 export const DeploymentInput = Held.extend({ kind: z.literal("deployment"), succeeded: z.boolean().optional() });
 export type DeploymentInput = z.infer<typeof DeploymentInput>;
 
-/** A repo's deployments. */
+/** The job that asks about, releases or reports the deployments of one repo. */
 export const DEPLOYS = { name: "deploys", input: z.discriminatedUnion("kind", [DeploymentInput, SweepInput]) };
 
 /** A deployment that the app tracks until it has run or ended. Its field names are part of the stored format. */
@@ -42,13 +42,11 @@ export const TrackedDeployment = Held.extend({
   succeeded: z.boolean().optional(),
   /** The next run of the deploys job must inspect it. */
   due: z.boolean().optional(),
-  /** A sweep came across it, so the webhook that asks about it may have been lost. */
+  /** A sweep found this deployment, so its `deployment_protection_rule` webhook may have been lost. */
   swept: z.boolean().optional(),
   /** The app has posted the link to its request on the workflow run or the deployment. */
   told: z.boolean().optional(),
-  /**
-   * The id of the request that it shares with another job of the same workflow run, unanswered when it began to wait.
-   */
+  /** The id of a request that another job of the same workflow run had waiting when this job began to wait. */
   sharedWith: z.string().optional(),
 });
 export type TrackedDeployment = z.infer<typeof TrackedDeployment>;

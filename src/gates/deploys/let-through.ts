@@ -90,7 +90,10 @@ export function exceptionFor(context: RepoContext, { environment }: Deployment):
   return isObserved(context) ? "observed" : undefined;
 }
 
-/** `isHeldOrReported` is false for one that enforcing would not have touched, such as a hosting service's preview. */
+/**
+ * Records a deployment that an exception let through. `isHeldOrReported` is false if the app would have ignored it even
+ * when enforcing, such as a hosting service's preview.
+ */
 export async function recordException(
   context: PolicyContext,
   deployment: Deployment,

@@ -14,7 +14,7 @@ import type { Held } from "./facts.ts";
 
 /** How far a deployment has got. */
 export interface DeployProgress {
-  /** It has not been released, refused or given up. That does not mean that it waits for this app. */
+  /** The deployment has not been released, refused or given up. It may be waiting for another rule than this app. */
   waiting: boolean;
   /** It has got past whatever held it. */
   released: boolean;

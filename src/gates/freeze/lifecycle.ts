@@ -12,7 +12,7 @@ import { insertIfNew } from "../../store/rows.ts";
 import type { Session } from "../../store/store.ts";
 import { describeFreeze, type Freeze, freezesIn } from "../shared/freezes.ts";
 
-/** The refs that mark a repo's freezes. See `markers.ts`. */
+/** The job that keeps one ref on GitHub for each of a repo's freezes. See `markers.ts`. */
 export const MARKERS = { name: "freeze-markers", input: z.never() };
 
 /** A freeze before it has a repo. */

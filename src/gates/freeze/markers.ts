@@ -18,7 +18,7 @@ const MOST_RECOVERED = 20;
 
 /** The markers that may be on GitHub, each with whether it is known to be there. */
 const markersOf = checkpoints("repo", "freeze-markers", z.record(z.string(), z.boolean()));
-/** The end of the gap that the repo's markers were last read for. */
+/** The restore that this repo's markers were last read for, named by the time at which the server came back. */
 const recoveredUntil = checkpoints("repo", "freezes-recovered", z.number());
 
 /** Gives each freeze in force its marker, and removes the others. It makes no call if nothing has changed. */

@@ -10,7 +10,7 @@ import { describeFreeze, type Freeze } from "../shared/freezes.ts";
 import { freezeReach, type Reach } from "./later-repos.ts";
 import { beginFreeze, type FreezeOrder } from "./lifecycle.ts";
 
-// What the command and the web page have in common.
+// Ordering a freeze, for both `/kotharo freeze` and the web page.
 
 const LONGEST_DAYS = 365;
 

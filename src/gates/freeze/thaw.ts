@@ -36,7 +36,7 @@ const OVER: Ending = { state: "closed", label: "Not frozen", text: "The freeze h
 
 export const thawGate: Gate<ThawRequest> = {
   requests: thawRequests,
-  // It never expires. This only lets sweeps close one whose freezes have ended in other repos.
+  // A thaw request never expires. This has sweeps read it, so that it closes if its freezes have ended elsewhere.
   expiresAfterMs: DAY_MS,
   askerOf: ({ facts }) => facts.requester,
 

@@ -20,7 +20,7 @@ import { listGrants } from "./list.ts";
 import { parseGrant } from "./parse.ts";
 import { grantRequests } from "./requests.ts";
 
-/** By this time after its yes, the repo's job has long had its turn. */
+/** A grant older than this has had its rulesets written, so the agent need not wait for the repo's job. */
 const FRESH_MS = 60_000;
 
 /** `kotharo ask grant …`. */

@@ -19,7 +19,7 @@ export const grantGate: Gate<GrantRequest> = {
   requests: grantRequests,
   expiresAfterMs: GRANT_REQUEST_DAYS * DAY_MS,
   askerOf: ({ facts }) => facts.requester,
-  // A command is replayed from its own comment, so even a card that has ended can be its card.
+  // A restore runs the command again, and the old request may have ended since, so an ended card can match too.
   restore: { hadCard: ({ createdAt }, { title }, card) => card.title === title && card.at >= createdAt },
 
   async read(context, request) {

@@ -13,7 +13,6 @@ import { countUses } from "../shared/grants/uses.ts";
 export interface ListedGrant extends GrantStanding {
   /** In all the repos that it covers. */
   uses: number;
-  lastUsedAt?: number;
 }
 
 /** A repo's unended grants, oldest first, and those with `in` that were approved there. It makes no call to GitHub. */
@@ -24,7 +23,6 @@ export async function listGrants(db: Db, where: RepoAndPolicy, now: number): Pro
   return grants.map((grant) => ({
     ...(standings.find((one) => one.grant.id === grant.id) ?? { grant, until: expiryUnder(grant, where.policy) }),
     uses: uses.get(grant.id)?.count ?? 0,
-    lastUsedAt: uses.get(grant.id)?.lastAt,
   }));
 }
 

@@ -18,7 +18,7 @@ const USED: Ending = {
   usedUp: true,
 };
 
-/** The agent does the work, so carrying out a verdict is keeping its yes until it is used or expires. */
+/** The agent runs the action itself, so an approved request stays open until its yes is used or expires. */
 export const localGate: Gate<LocalRequest> = {
   requests: localRequests,
   expiresAfterMs: DAY_MS,

@@ -59,7 +59,10 @@ function namedAndAble({ needs, decision }: WaitingRequest, approvers: Approver[]
   return [...rounds].map(([name, round]) => ({ name, round }));
 }
 
-/** Gives those whom GitHub refused to ask. Its record of earlier requests stops a repeat after a crash or a removal. */
+/**
+ * Requests their reviews, and gives those whom GitHub refused to ask. Anyone whom the pull request's events show as
+ * asked already is skipped, so a crash or a removed request causes no repeat.
+ */
 async function askForReviews(job: RepoJob<never>, pull: number, named: NamedApprover[]): Promise<NamedApprover[]> {
   const requestedAt = await readReviewRequests(job.api, job.repo, pull);
   const unasked = named.filter(({ name, round }) => (requestedAt.get(name) ?? 0) <= round.after);

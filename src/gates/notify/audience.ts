@@ -38,7 +38,7 @@ export function wouldCount({ rule, by }: Need, { person, standing }: Approver, {
   return !by.some(({ id }) => id === person.id) && !whyNotApprover(rule, person, standing, involved);
 }
 
-/** One decision that someone has to make. Pushes before their yes do not start another; a push that ends it does. */
+/** One occasion to ask a person. A push starts a new round only if it ends a yes that they had given. */
 export interface Round {
   id: string;
   /** When they gave the yes that has lapsed, or 0. */

@@ -3,13 +3,13 @@ import { ROLES } from "../../core/approval/person.ts";
 
 // `forgetUnsentPushes` finds the subjects of Web Push by the prefix `push-`.
 
-/** A request's review requests and mentions. */
+/** The job that requests reviews from, or mentions, the people whom a request's rules name. */
 export const ASK_ON_GITHUB = { name: "ask-on-github", input: z.never() };
 
-/** A request's notices and reminders: works out who gets one. */
+/** The job that works out who gets a push notice or a reminder for a request. */
 export const PUSH_REQUEST = { name: "push-request", input: z.never() };
 
-/** A repo's breaches, for its admins. `text` is Markdown. */
+/** The job that queues push notices of a repo's breaches for its admins. `text` is Markdown. */
 export const PUSH_BREACHES = {
   name: "push-breaches",
   input: z.object({ kind: z.literal("breach"), text: z.string() }),
@@ -41,5 +41,5 @@ export const QueuedPush = z.object({
 });
 export type QueuedPush = z.infer<typeof QueuedPush>;
 
-/** The notices that wait for one push service, so that a slow service holds one worker and delays no other. */
+/** The job that sends to one push service. Each service has its own, so that a slow one delays no other. */
 export const PUSH_SERVICE = { name: "push-service", input: QueuedPush };

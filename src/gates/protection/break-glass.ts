@@ -14,7 +14,7 @@ import type { ProtectionChange } from "./changes.ts";
 import { type BrokenGlass, glassIn, isGlassMarker, LONGEST_BREAK_HOURS } from "./glass-marker.ts";
 import { isMergeRuleset } from "./rulesets.ts";
 
-/** By repo: when the app first read this marker, whose own time it trusts only so far. */
+/** When the app first read the marker. A break lasts at most a day from then, whatever end the marker gives. */
 const firstSeen = checkpoints("repo", "glass-seen", z.object({ id: z.number(), marker: z.string(), at: z.number() }));
 /** By repo id: when to put the protections back. */
 const repairAt = checkpoints("app", "glass-repair", z.number());
@@ -47,7 +47,7 @@ export function describeGlass({ by, reason, mergeOnly, until }: BrokenGlass): st
   return `Break glass: ${nameOf({ login: by })} lifted ${what} until ${utcMinute(until)}, because ${code(reason)}. What lands without a yes is still a breach.`;
 }
 
-/** Whether self-repair leaves this undone while the glass is broken. Removing the marker is such a change. */
+/** Whether self-repair must skip this change while the glass is broken. That includes removing the marker. */
 export function waitsForGlass(glass: BrokenGlass | undefined, { kind, name }: ProtectionChange): boolean {
   if (!glass) return false;
   return !glass.mergeOnly || (kind.endsWith("-ruleset") && (isGlassMarker(name) || isMergeRuleset(name)));

@@ -32,7 +32,7 @@ export interface RulesetMatch {
   found?: SavedRuleset;
 }
 
-/** Pairs each wanted ruleset with the one that has its name or, by `installed`, once had it. */
+/** Pairs each wanted ruleset with GitHub's of the same name or, if someone renamed it, with its id in `installed`. */
 export function matchRulesets(
   aim: ProtectionGoal,
   survey: Survey,

@@ -12,7 +12,7 @@ export const GRANT_RULESET = "kotharo: grant ";
 /** Merge queues and staging branches are rewritten and deleted in the normal course of things. */
 export const NOT_HELD = ["refs/heads/gh-readonly-queue/**/*", branchRef(`${STAGING_PREFIX}**/*`)];
 
-/** `grants` are the ids of those that must stay closed unless this ruleset is in place. */
+/** `grants` are the ids of the grants that must not take effect unless this ruleset is in place. */
 export type WantedRuleset = Ruleset & { grants?: string[] };
 
 export interface GrantRulesetOptions {
@@ -26,8 +26,9 @@ export interface GrantRulesetOptions {
 }
 
 /**
- * The rulesets that keep an opening within its grant. Those for grantees are named after their content and never
- * edited: a new one is made before the general ruleset is opened, and an old one removed after that is closed.
+ * A grant's refs are excluded from the general ruleset, and these rulesets keep everyone but its grantee out of them.
+ * Those for grantees are named after their content and never edited: a new one is made before the general ruleset
+ * excludes its refs, and an old one is removed after they are included again.
  */
 export function grantRulesets({ grants, longLived, app, exempt, free }: GrantRulesetOptions): WantedRuleset[] {
   const [branches, tags] = [openingsOf(grants, "heads"), openingsOf(grants, "tags")];

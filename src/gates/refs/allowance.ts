@@ -28,7 +28,7 @@ export async function coveringGrant(
 ): Promise<string | undefined> {
   if (!backup || !requester || (isTag(ref) && from === NO_SHA)) return undefined;
   const grants = await grantsForChange(context, { ref, isDeletion: to === NO_SHA, by: requester });
-  // A bot can comment without being able to push, so "anyone with write access" takes in only one that has pushed.
+  // A bot can comment without having write access, so a grant to anyone covers a bot only if it asked by pushing.
   return grants.find(({ terms }) => !requester.bot || staged || terms.to.type === "app")?.id;
 }
 

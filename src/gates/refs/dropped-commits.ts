@@ -15,14 +15,14 @@ import { mergeRequestOf } from "../shared/merge-requests.ts";
 import { recordAndReport } from "../shared/reports/record.ts";
 import { refText } from "./view.ts";
 
-const MOST_TOLD = 10;
+const MOST_MENTIONED = 10;
 
 /** Mentions those whose commits a granted rewrite dropped: on the branch's pull request, or else in the problems issue. */
-export async function tellOfDroppedCommits(context: PolicyContext, move: Move, backupId: string): Promise<void> {
+export async function reportDroppedCommits(context: PolicyContext, move: Move, backupId: string): Promise<void> {
   const { api, repo, store } = context;
   const dropped = await othersDroppedCommits(context, move);
   const mentions: string[] = [];
-  for (const author of [...new Set(dropped.map((commit) => commit.author))].slice(0, MOST_TOLD)) {
+  for (const author of [...new Set(dropped.map((commit) => commit.author))].slice(0, MOST_MENTIONED)) {
     // A commit can name anyone, so only people with write access here are mentioned.
     const access = /^[\w-]+$/.test(author) ? await readAccess(api, repo, author) : undefined;
     if (access && atLeast(access.role, "write") && !access.person.bot) mentions.push(`@${access.person.login}`);

@@ -16,7 +16,7 @@ import { onlyBranchOf } from "../shared/grants/terms.ts";
 import { recordUse } from "../shared/grants/uses.ts";
 import { pullsByCommit } from "../shared/inherited/pull-commits.ts";
 import { findMergedPull } from "../shared/reports/merged-pull.ts";
-import { tellOfDroppedCommits } from "./dropped-commits.ts";
+import { reportDroppedCommits } from "./dropped-commits.ts";
 import { refText } from "./view.ts";
 
 /** The grants that let this person make a change with plain git now, or have it made without a yes. */
@@ -75,7 +75,7 @@ export async function recordRefUse(
     after: to,
     text: `${who} ${did}. ${undo}`,
   });
-  if (action !== "merge" && !isTag(ref) && from !== NO_SHA) await tellOfDroppedCommits(context, move, id);
+  if (action !== "merge" && !isTag(ref) && from !== NO_SHA) await reportDroppedCommits(context, move, id);
 }
 
 /** A `push` grant covers new commits only: a pull request's have a card, with denials and risk gates of their own. */

@@ -21,8 +21,8 @@ export async function recordOwnSwaps({ api, repo, store }: RepoContext, { id, fa
 }
 
 /**
- * Whether an earlier run made a request's changes, even if it never learnt so. The refs may have moved on, or back.
- * `tips` are where they are now, in the request's order.
+ * Whether an earlier run already changed this request's refs, even if it died before storing that. The refs may have
+ * moved again since. `tips` are where they are now, in the request's order.
  */
 export async function wasSwapped(context: RepoContext, { id, facts }: RefRequest, tips: string[]): Promise<boolean> {
   const { repo, store } = context;

@@ -121,7 +121,7 @@ function dangersOf(
   return [...own, ...(impact ? dangersOfImpact(impact) : [])];
 }
 
-/** The stops, every ref's action, then the rest. With several refs, an item's id ends in its ref's number. */
+/** The items in card order: stops, each ref's action, then the rest. With several refs, ids end in the ref's number. */
 function itemsOfAll(parts: RefQuestion[]): Item[] {
   const stops = STOPS.flatMap((id) => parts.flatMap((part) => part.stops).find((stop) => stop.id === id) ?? []);
   const numbered = parts.map(({ items, change }, index) =>

@@ -9,10 +9,13 @@ import { refNowText, refWasText, textAbout } from "./endings.ts";
 import { partsOf, type RefRequest } from "./facts.ts";
 import { lastRefScan } from "./state.ts";
 
-/** After a restore: whether the app's cards show that it made this move. Only for moves with no actor, as of tags. */
+/**
+ * After a database restore: whether the app's cards show that it made this move itself, after the backup was taken.
+ * Only for moves whose actor GitHub does not name, such as a tag's.
+ */
 export async function wasMovedInGap(context: RepoContext, { ref, from, to, by }: Move): Promise<boolean> {
   const gap = by ? undefined : await readGap(context);
-  // Only the first scan of refs after a restore looks across the gap.
+  // Only the first scan after a restore can find moves that the restored database has forgotten.
   if (!gap || ((await lastRefScan(context.repo.id).get(context.store.db))?.at ?? 0) >= gap.until) return false;
   const doneToRef = (words: string) => (ending: Ending) => textAbout(ending, ref).includes(words);
   return (
@@ -22,7 +25,7 @@ export async function wasMovedInGap(context: RepoContext, { ref, from, to, by }:
 }
 
 export const refRestore: RestoreHooks<RefRequest, GateContext> = {
-  // A command is replayed from its own comment, so even a card that has ended can be its card.
+  // A restore runs the command again, and the old request may have ended since, so an ended card can match too.
   hadCard: ({ facts, createdAt }, { title }, card) =>
     card.title === title && (facts.staged ? !card.ending : card.at >= createdAt),
 

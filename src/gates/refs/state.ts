@@ -22,7 +22,7 @@ export const RefScan = z.object({
 });
 export type RefScan = z.infer<typeof RefScan>;
 
-/** By the id that `partsOf` gives. */
+/** By the id of the change's backup, which `partsOf` gives. */
 export const ownSwapsOf = checkpoints("repo", "own-swap", OwnSwap);
 
 export const lastRefScan = checkpoints("repo", "last-ref-scan", RefScan);
@@ -37,5 +37,5 @@ export const PushInput = z.object({
 });
 export type PushInput = z.infer<typeof PushInput>;
 
-/** A repo's branches and tags. */
+/** The job that judges every move of one repo's branches and tags. */
 export const REFS = { name: "refs", input: z.discriminatedUnion("kind", [PushInput, SweepInput]) };

@@ -10,7 +10,7 @@ export const HandoffLine = z.object({
 });
 export type HandoffLine = z.infer<typeof HandoffLine>;
 
-/** A repo's handoff log. */
+/** The job that appends these lines to a repo's handoff branch. */
 export const HANDOFF_LOG = { name: "handoff", input: HandoffLine };
 
 /** The latest lines, for cards to quote. A new title can change a ticket's key, so they are kept by pull request too. */

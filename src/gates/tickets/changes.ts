@@ -15,12 +15,11 @@ export const TicketChange = TicketInput.omit({ kind: true }).extend({
 export type TicketChange = z.infer<typeof TicketChange>;
 
 /** What has happened to an issue since its last request ended. Only the issue's ticket job writes it. */
-export const History = z.object({
+const History = z.object({
   lastSeq: z.number(),
   requestId: z.string().optional(),
   changes: z.array(TicketChange),
 });
-export type History = z.infer<typeof History>;
 
 const TicketFacts = z.object({
   /** The last change that the card lists. */

@@ -14,5 +14,5 @@ export const TicketInput = z.object({
 });
 export type TicketInput = z.infer<typeof TicketInput>;
 
-/** What was done to one issue. */
+/** The job that records the edits of one issue, and asks about those that an agent made. */
 export const TICKET = { name: "ticket", input: TicketInput };

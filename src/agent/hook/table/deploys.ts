@@ -5,7 +5,7 @@ import type { CommandRow, Invocation } from "./row.ts";
 const VALUES = `${ENVIRONMENT_FLAGS} -n --namespace -f -a --app -c --config --project -P --region --kubeconfig --token --scope --cwd`;
 const LOCAL_TARGET = /^(local|localstack|minikube|docker-desktop|rancher-desktop|orbstack|colima|(kind|k3d)-.*)$/;
 
-/** Nothing if the deploy is plainly local. */
+/** Finds a deploy, unless its target is plainly on this machine. */
 export function deploy(call: Invocation, byDefault?: string, flags?: string): Found[] {
   const environment = environmentOf(call, flags) ?? byDefault;
   return LOCAL_TARGET.test(environment ?? "") && call.host !== "remote" ? [] : [{ kind: "deploy", environment }];

@@ -23,7 +23,7 @@ function databasesOf({ args, env, host, machine, read }: Invocation): string[] {
   return sources.find((databases) => databases.length > 0) ?? [];
 }
 
-/** Nothing if the migration is plainly local. `isForDevelopment` says that the tool's own default is local. */
+/** Finds a `run-migration`, unless its database is plainly local. With `isForDevelopment`, local is the default. */
 export function migration(call: Invocation, isForDevelopment = false): Found[] {
   const environment = environmentOf(call, "-e");
   const isLocalName = /^(dev|development|test|testing|local)$/i.test(environment ?? "");

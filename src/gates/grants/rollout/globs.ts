@@ -5,7 +5,7 @@ import type { GrantKindName } from "../../../core/policy/actions.ts";
 
 /** As many as one clause of a grant takes. */
 export const MOST_GLOBS = 20;
-/** This many of a sort suggest that there will be more. */
+/** With this many alike paths or repos, a glob is proposed in place of their names. */
 export const MANY = 3;
 /** Fewer repos than this are named one by one. */
 const MANY_REPOS = 5;

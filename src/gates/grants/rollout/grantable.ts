@@ -21,7 +21,7 @@ export interface ObservedRepo extends RepoAndPolicy {
 }
 
 /** Why no grant is proposed, with what to do. Markdown. Those that break a tool come first. */
-export const LEFT = {
+export const ADVICE_BY_REASON = {
   actions:
     "**GitHub Actions pushes or merges, and this will be refused.** Any writer's workflow can act as `github-actions`, so no grant lets it. Give the workflow an app of its own, with `actions/create-github-app-token`, or have it open a pull request for a person's yes.",
   "long-lived":
@@ -40,7 +40,7 @@ export const LEFT = {
   production: "**Production and shared deploys will wait for a yes,** as they are meant to.",
   merge: "**Pull requests that a person wrote, changed or merged will wait for a yes,** as they are meant to.",
 } as const;
-export type WhyLeft = keyof typeof LEFT;
+export type WhyLeft = keyof typeof ADVICE_BY_REASON;
 
 /** Environments that are safe to propose although no list calls them dev. An unlisted `live` may well be production. */
 const PREVIEWS = /^(preview|review|pr|github-pages)(?![a-z])/i;

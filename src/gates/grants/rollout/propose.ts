@@ -57,7 +57,7 @@ interface Routine extends GrantCandidate {
   glob: string;
 }
 
-/** Across all the repos. */
+/** How often something must have happened, in all the repos together, for a grant to be proposed. */
 const ROUTINE_FROM = 2;
 
 export function planGrants(evidence: Evidence): Plan {

@@ -30,7 +30,7 @@ export interface Rollout extends Plan {
 
 export interface RolloutScope {
   installationId: number;
-  /** Nothing is told of other repos' doings. */
+  /** What happened in a repo that fails this test is left out. */
   mayRead(repo: Repo): boolean;
   /** Whether a grant with `in` could be approved in the team profile's repo. */
   maySpanFrom(repo: Repo): boolean;

@@ -7,7 +7,7 @@ import type { GrantTerms } from "../../shared/grants/terms.ts";
 import type { Observation } from "../../shared/observations.ts";
 import { GITHUB_ACTIONS } from "../grantee.ts";
 import { grantWords } from "../words.ts";
-import { LEFT, type WhyLeft } from "./grantable.ts";
+import { ADVICE_BY_REASON, type WhyLeft } from "./grantable.ts";
 import type { RepoTally } from "./propose.ts";
 import { timesOf } from "./propose.ts";
 import { OBSERVED_DAYS, type Rollout } from "./read.ts";
@@ -64,9 +64,9 @@ export function deedLines(seen: RepoTally[]): string[] {
 
 /** What no grant covers, the most pressing first. */
 export function leftOver({ left }: Rollout): { advice: string; lines: string[] }[] {
-  return (Object.keys(LEFT) as WhyLeft[]).flatMap((why) => {
+  return (Object.keys(ADVICE_BY_REASON) as WhyLeft[]).flatMap((why) => {
     const seen = left.get(why);
-    return seen ? [{ advice: LEFT[why], lines: deedLines(seen) }] : [];
+    return seen ? [{ advice: ADVICE_BY_REASON[why], lines: deedLines(seen) }] : [];
   });
 }
 

@@ -21,7 +21,7 @@ import { grantsAround } from "./table.ts";
 import type { Grant, Grantee } from "./terms.ts";
 import { appliesTo, expiryUnder } from "./terms.ts";
 
-/** Something that a grant might cover. */
+/** A push, merge, ref change or deploy that a grant might cover. */
 export interface Deed {
   kind: GrantKindName;
   /** The branch, tag or environment. */

@@ -23,7 +23,7 @@ import type { Grant } from "./terms.ts";
 import { appliesTo, GrantTerms, liftedPatterns, onlyBranchOf } from "./terms.ts";
 import { termsText, untilText } from "./text.ts";
 
-/** The grants that were approved in one repo. */
+/** The job that ends, or offers to renew, the grants that were approved in one repo. */
 export const GRANTS = { name: "grants", input: z.never() };
 
 /** A grant that a request asks for. `renews` is the id of the grant that it takes over from. */

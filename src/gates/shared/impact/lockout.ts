@@ -12,7 +12,6 @@ import type { GateContext } from "../../../engine/gate.ts";
 /** A warning for the approval rules that a change adds and that too few people in this repo could meet. */
 export async function lockoutSections(context: GateContext, after: Policy): Promise<Section[]> {
   const { repo, people } = context;
-
   const keyOf = (rule: ApprovalRule): string => `${rule.for} ${ruleKey(rule)} ${JSON.stringify(rule.when)}`;
   const known = new Set(rulesInRepo(context.policy, repo).map(keyOf));
 

@@ -36,7 +36,10 @@ export async function readChangedSettings(context: GateContext, change: CommitDi
   return suspects.map(({ layer, path }) => ({ layer, file: path, content: after.get(path) ?? ABSENT }));
 }
 
-/** Only links that are in force count: a new one must not make any file that it points at a settings file. */
+/**
+ * Whether a change touches only settings files. Symlinks count as they are on the default branch, so that a new link
+ * cannot pass off any file as a settings file.
+ */
 export function changesOnlySettings(context: GateContext, { files }: CommitDiff): boolean {
   const ways = settingsPaths(context);
   return changedPaths(files)?.every((path) => ways.includes(path)) ?? false;

@@ -17,7 +17,7 @@ export interface InheritingRequest {
   thread?: number;
   id?: string;
   content?: string;
-  /** It puts back what a branch had before, which no denial of a pull request forbids. */
+  /** True for a restore of a backup. A denial of a pull request does not forbid putting a branch back. */
   restores?: boolean;
 }
 
@@ -86,7 +86,7 @@ export async function inherit(
   };
 }
 
-/** An open pull request's own previews go on while its merge is denied, as when a review requests changes. */
+/** Whether the pull request's denial holds this request. Its own preview deploys go on while it is open and denied. */
 function heedsDenials(request: InheritingRequest, { merge, commits }: SourcePull): boolean {
   const isCurrent = isOpen(merge.state) && commits.every((sha) => merge.facts.commits?.shas.includes(sha) ?? true);
   return !request.restores && !(request.gate === "deploy" && request.thread === merge.thread && isCurrent);

@@ -12,7 +12,7 @@ import { setWaivers, standingWaivers } from "./waivers.ts";
 /** By thread, then by pull request: the keys of the waivers that stood when the thread's job last ran. */
 const knownWaivers = checkpoints("thread", "known-waivers", z.record(z.string(), z.array(z.string())));
 
-/** Stores what these verdicts mean for other requests with the same commits, and has those judged again. */
+/** Stores the waivers that these verdicts give, and queues the other requests that bring the same commits. */
 export async function shareObjections(context: GateContext, requests: Request[]): Promise<void> {
   for (const request of requests) await storeWaivers(context, request);
   await announceWaivers(context, requests);
@@ -75,7 +75,7 @@ async function announceObjections(context: GateContext): Promise<void> {
   });
 }
 
-/** Requests without a thread share the number 0. */
+/** The waivers that this thread last saw. Requests without a thread share the thread number 0. */
 function waiversSeenBy({ repo, thread }: GateContext): Checkpoint<Record<string, string[]>> {
   return knownWaivers(repo.id, thread?.number ?? 0);
 }

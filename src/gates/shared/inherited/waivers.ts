@@ -5,13 +5,13 @@ import type { Db } from "../../../store/store.ts";
 
 /** A pull request's denial or risk gate that was approved by name in another request, for the commits that it brought. */
 export const Waiver = z.object({
-  /** The id of the denial or risk gate. */
+  /** The name of the denial or risk gate in its own pull request, such as `denial-2`, `hold` or `risk:billing`. */
   id: z.string(),
   commits: z.array(z.string()),
-  /** The request and content in which it was approved. */
+  /** The request that approved it, and what that request was for at the time, such as its head. */
   requestId: z.string(),
   content: z.string(),
-  /** The sources of the yeses that it rests on. */
+  /** The `source` of each yes that approved it. The waiver ends if one of them is withdrawn. */
   yeses: z.array(z.string()),
 });
 export type Waiver = z.infer<typeof Waiver>;
@@ -19,7 +19,7 @@ export type Waiver = z.infer<typeof Waiver>;
 /** By pull request, request and content. */
 const storedWaivers = checkpoints("repo", "waivers", z.array(Waiver));
 
-/** Replaces the waivers that one content of a request gives for a pull request. */
+/** Replaces the waivers that a request, at one head or other content, gives for a pull request. */
 export function setWaivers(
   db: Db,
   { repoId, pull }: { repoId: number; pull: number },

@@ -35,7 +35,6 @@ const lastPosting = checkpoints("repo", "report-posting", Posting);
 
 /** A fresh issue can refuse its first comment. A refusal that outlasts these retries waits for the next sweep. */
 const RETRIES_AFTER_REFUSAL = 4;
-
 /** How long a restored app needs to rediscover what happened between its backup and the restore. */
 const CAUGHT_UP_AFTER_RESTORE_MS = DAY_MS;
 
@@ -138,7 +137,7 @@ async function settleLastPosting(job: ReportsJob, posting: Checkpoint<Posting>):
   return new Set(isUp ? last.inputs.map(({ id }) => id) : []);
 }
 
-/** Marks the reports that `findPostedInGap` finds as handled, and gives the rest. */
+/** Marks as handled the reports that were posted before a database restore, and gives the rest. */
 async function dropPostedInGap(job: ReportsJob, reports: PendingReport[]): Promise<PendingReport[]> {
   const posted = await findPostedInGap(job, reports);
   await markHandled(job.store.db, posted);
@@ -155,7 +154,7 @@ async function findPostedInGap(job: ReportsJob, reports: PendingReport[]): Promi
   const comments = await job.once("own comments", async () =>
     listCommentsBy(api, repo, await ownLogin(job.github), since),
   );
-  // Only its webhook named whoever changed a tag, so the same breach can have another text now.
+  // Only the webhook named who changed a tag, so after a restore the text may differ. The link to the breach does not.
   const tells = (body: string, { text, breach }: Report): boolean =>
     body.includes(text) || (breach !== undefined && body.includes(`(${breach.url})`));
   return reports.filter(({ data }) => comments.some(({ at, body }) => at <= until && tells(body, data)));

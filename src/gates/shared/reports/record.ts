@@ -25,7 +25,7 @@ export const Report = z.object({
 });
 export type Report = z.infer<typeof Report>;
 
-/** A repo's reports that have yet to be posted. */
+/** The job that posts a repo's waiting reports. */
 export const REPORTS = { name: "reports", input: Report };
 
 export interface ReportingContext extends RepoContext {

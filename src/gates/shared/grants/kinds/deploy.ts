@@ -14,7 +14,8 @@ export const deployKind: GrantKind = {
   whyNotGlob,
 
   whyTooWide(glob, { policy }) {
-    // Read as a name, `prod-*` matches the list that `prod-eu` would. A bare `*` matches none, and is narrowed at each use.
+    // Test the glob as if it were a name: `prod-*` matches the production list. A bare `*` matches no list, so `covers`
+    // leaves production and shared environments out at each use.
     const listed = listCalling(policy, glob);
     return (
       listed && `${code(glob)} is a ${listed} environment, and no grant covers one. Name others, such as \`preview-*\``
