@@ -2,7 +2,7 @@ import { expect, test } from "@jest/globals";
 import { Client } from "../web/client.ts";
 import { useWorld } from "./harness/jest.ts";
 import { ALL_RULESETS, MERGE, namesOf } from "./protections.ts";
-import { ask, breachIssue, breachReports, events, lastComment } from "./ref-stories.ts";
+import { ask, breachIssue, breachReports, events, lastComment, rewrite } from "./ref-stories.ts";
 
 const world = useWorld();
 const MARKER = "kotharo: break glass";
@@ -123,6 +123,34 @@ test("where a yes takes a passkey, so does accepting its absence", async () => {
     expect.stringMatching(/Open.*That has been asked/),
     expect.stringContaining("acknowledged after a yes from admin"),
   ]);
+});
+
+test("accepting a breach takes the approvers of each action that it amounts to, and no others", async () => {
+  const rule = (action: string) => `[[github.approval]]\nfor = ["${action}"]\nfrom = ["@writer2"]\n`;
+  const rules = ["run-migration", "install-dependency", "rewrite-history", "delete-ref"].map(rule).join("");
+  const repo = await world.repo({ plan: "free", files: { ".claude/kotharo.toml": rules } });
+  await repo.writer.push("main", { "docs/a": "unasked" });
+  await repo.writer.push("main", { "db/migrations/1.sql": "select 1;", "requirements.txt": "left-pad==1" });
+  const { next } = await rewrite(repo);
+  await repo.writer.ok("PATCH", "git/refs/heads/topic", { sha: next, force: true });
+  await repo.writer.ok("POST", "git/refs", { ref: "refs/tags/v1", sha: next });
+  await repo.writer.ok("PATCH", "git/refs/tags/v1", { sha: repo.tip("main"), force: true });
+
+  const waitedFor = [];
+  for (const [index, id] of (await idsIn(repo)).entries()) {
+    const request = await ask(repo, `ack ${id} fine`);
+    await request.approve(repo.admin);
+    const isSettled = (await events(repo, "acknowledged")).length > index;
+    waitedFor.push(isSettled ? [] : (await request.card()).match(/(?<=⬜ `)[\w-]+/g));
+    if (!isSettled) await request.approve(repo.writer2);
+  }
+  expect(waitedFor).toEqual([
+    [],
+    ["install-dependency", "run-migration"],
+    ["rewrite-history"],
+    ["rewrite-history", "delete-ref"],
+  ]);
+  expect(await events(repo, "acknowledged")).toMatchObject(Array(4).fill({ actor: "admin" }));
 });
 
 test("a reason can still be given after the protections were removed without one", async () => {

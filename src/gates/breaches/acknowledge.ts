@@ -1,24 +1,19 @@
 import { z } from "zod";
-import { readsPaths } from "../../core/approval/applying.ts";
 import { Person } from "../../core/approval/person.ts";
 import { approvers } from "../../core/cards/card.ts";
 import type { Ending } from "../../core/cards/view.ts";
-import { changedPaths } from "../../core/changes/changed-file.ts";
-import { ACTIONS } from "../../core/policy/actions.ts";
-import type { Scope } from "../../core/policy/scope.ts";
-import { isTag, NO_SHA, shortName } from "../../core/refs.ts";
 import type { Request } from "../../core/request.ts";
 import { code, nameOf, oneLine } from "../../core/text.ts";
 import { AskRefused } from "../../engine/ask.ts";
 import type { Command } from "../../engine/commands/command.ts";
 import type { RepoContext } from "../../engine/context.ts";
-import type { Gate, GateContext } from "../../engine/gate.ts";
+import type { Gate } from "../../engine/gate.ts";
 import { type RequestLimit, whyTooMany } from "../../engine/requests/limits.ts";
 import { type Proposal, requestInThread } from "../../engine/requests/make.ts";
-import { type Breach, findBreach } from "../../store/breaches.ts";
+import { findBreach } from "../../store/breaches.ts";
 import { type GateRequests, gateRequests } from "../../store/requests.ts";
-import { filesBetween } from "../shared/impact/impact.ts";
 import { breachUrl } from "../shared/reports/breach.ts";
+import { readMissingYes } from "./missing-yes.ts";
 import { settle } from "./settle.ts";
 
 const AckFacts = z.object({ breachId: z.string(), reason: z.string(), requester: Person });
@@ -43,6 +38,7 @@ export const ackGate: Gate<AckRequest> = {
     if (breach?.state !== "open")
       return { state: "closed", label: "Settled", text: `The breach is ${breach?.state ?? "gone"} already.` };
     const text = `Accept it after the fact, for the reason ${code(facts.reason)}`;
+    const { action, otherItems, scope } = await readMissingYes(context, breach);
     return {
       facts,
       sha: null,
@@ -50,11 +46,9 @@ export const ackGate: Gate<AckRequest> = {
         content: breach.id,
         handle: id,
         // The rules of the yes that was missing apply too, so that going round them and accepting it is no shortcut.
-        items: [
-          { id: "acknowledge", action: z.enum(ACTIONS).parse(breach.action), kind: "plain", role: "admin", text },
-        ],
+        items: [{ id: "acknowledge", action, kind: "plain", role: "admin", text }, ...otherItems],
         involved: [{ id: facts.requester.id, as: "requester" }],
-        scope: await scopeOf(context, breach),
+        scope,
       },
       description: {
         title: `acknowledge breach ${code(breach.id)}`,
@@ -111,17 +105,4 @@ export async function proposeAck(
   const tooMany = whyTooMany(LIMIT, open, ({ facts }) => facts.requester.id === by.id);
   if (tooMany) throw new AskRefused(tooMany);
   return { repoId: repo.id, sha: null, facts: { breachId, reason: oneLine(reason), requester: by }, createdAt: at };
-}
-
-/** A breach of no ref does not record its paths or its environment, so every rule for its action applies. */
-async function scopeOf(context: GateContext, { action, move, sha }: Breach): Promise<Scope> {
-  if (!move || !sha) return {};
-  if (isTag(move.ref)) return { branches: [], notAbout: ["paths", "branches", "environments"] };
-  const branches = [shortName(move.ref)];
-  if (action === "delete-ref") return { branches, notAbout: ["paths", "environments"] };
-  // The code owners are those from before the breach, which may have changed that file too.
-  const before = move.from === NO_SHA ? undefined : move.from;
-  const files =
-    before && context.policy.approval.some(readsPaths) ? await filesBetween(context, before, sha) : undefined;
-  return { branches, paths: changedPaths(files), ownersAt: before, notAbout: ["environments"] };
 }
