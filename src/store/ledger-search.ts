@@ -1,5 +1,7 @@
 import { type Expression, type Selectable, type SelectQueryBuilder, sql } from "kysely";
 import { z } from "zod";
+import { EndState, OPEN_STATES } from "../core/approval/request.ts";
+import { NO_SHA, RefSwap } from "../core/refs.ts";
 import { readJson } from "./json.ts";
 import { repoIdsNamed } from "./overview.ts";
 import type { Db } from "./store.ts";
@@ -37,6 +39,7 @@ export type LedgerPages = (order: "asc" | "desc", limit: number, from?: number) 
 type Query = SelectQueryBuilder<Tables, "ledger", LedgerRow>;
 
 const Texts = z.array(z.string());
+const RefChanges = z.object({ changes: z.array(z.object({ swap: RefSwap })) });
 
 /** Up to this many repos, the index by repo is the fastest way to find their entries. */
 const FEW_REPOS = 100;
@@ -53,7 +56,10 @@ export async function searchLedger(db: Db, filter: LedgerFilter, reader?: Reader
     .selectFrom("grant_uses")
     .select("key")
     .where("grant_id", "=", filter.grant ?? "");
-  const queries = narrow(db, filter.grant ? dated.where("key", "in", uses) : dated, filter, byRepo);
+  let all = filter.grant ? dated.where("key", "in", uses) : dated;
+  if (filter.commit)
+    all = all.where("id", "in", entriesOfCommit(db, filter.commit, await refRequestsOf(db, filter.commit)));
+  const queries = narrow(all, filter, byRepo);
   const parts: Query[] = [];
   if (!repoIds) parts.push(...queries);
   else if (repoIds.length > 0) {
@@ -105,9 +111,8 @@ export function namesOf({ id, names }: LedgerRow): string[] {
  * SQLite has no statistics to pick an index by, so this steers it. The first filter that is set uses its index, with
  * one query for each value, so that rows come in the order of their ids. `|| ''` stops the others from using theirs.
  */
-function narrow(db: Db, all: Query, { commit, policy, person, action, event }: LedgerFilter, byRepo: boolean): Query[] {
+function narrow(all: Query, { commit, policy, person, action, event }: LedgerFilter, byRepo: boolean): Query[] {
   let query = policy ? all.where("policy", "=", policy) : all;
-  if (commit) query = query.where("id", "in", entriesOfCommit(db, commit));
   const login = person?.toLowerCase();
   const logins = login ? [login, `${login}[bot]`] : undefined;
   const leading = byRepo || commit ? undefined : logins ? "person" : action ? "action" : "event";
@@ -127,7 +132,24 @@ function narrow(db: Db, all: Query, { commit, policy, person, action, event }: L
   return event && leading === "event" ? event.map((one) => query.where("event", "=", one)) : [query];
 }
 
-function entriesOfCommit(db: Db, start: string): Expression<number> {
+/** The ids of the requests that move a ref to this commit, or delete one there. An entry's `sha` is only its first ref's. */
+async function refRequestsOf(db: Db, start: string): Promise<string[]> {
+  const candidates = await db
+    .selectFrom("requests")
+    .select(["id", "facts"])
+    // Naming the repos and states lets the index find the few ref requests among all the merges.
+    .where("repo_id", "in", db.selectFrom("repos").select("id"))
+    .where("state", "in", [...OPEN_STATES, ...EndState.options])
+    .where("gate", "=", "ref")
+    .where("facts", "like", `%"${start}%`)
+    .execute();
+  const isAt = ({ from, to }: RefSwap): boolean => (to === NO_SHA ? from : to).startsWith(start);
+  return candidates
+    .filter(({ id, facts }) => readJson(RefChanges, facts, `request ${id}`).changes.some(({ swap }) => isAt(swap)))
+    .map(({ id }) => id);
+}
+
+function entriesOfCommit(db: Db, start: string, refRequestIds: string[]): Expression<number> {
   const range = sql`between ${start.padEnd(40, "0")} and ${start.padEnd(40, "f")}`;
   const naming = db.selectFrom("ledger").where(sql<boolean>`(sha ${range} or landed ${range})`);
   // A merge commit brings a pull request's own commits, of which the ledger names only the head.
@@ -139,7 +161,9 @@ function entriesOfCommit(db: Db, start: string): Expression<number> {
       sql<boolean>`(repo_id, thread) in (
         select repo_id, pull from pull_commits where repo_id in (select id from repos) and sha ${range})`,
     );
-  const requestIds = naming.select("request_id as id").union(holding);
+  let requestIds = naming.select("request_id as id").union(holding);
+  if (refRequestIds.length > 0)
+    requestIds = requestIds.union(db.selectFrom("requests").select("id").where("id", "in", refRequestIds));
   const ofRequests = db.selectFrom("ledger").select("id").where("request_id", "in", requestIds);
   return sql`${naming.select("id").union(ofRequests)}`;
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "@jest/globals";
 import { useWorld } from "../scenarios/harness/jest.ts";
+import { ask, lastComment } from "../scenarios/ref-stories.ts";
 import { Client } from "./client.ts";
 
 const world = useWorld();
@@ -29,6 +30,26 @@ test("an auditor gets from a squash commit to its yes, the comment that gave it 
   expect(JSON.parse((await world.cli(["audit", "policy", yes.policy])).stdout)["github.approval"]).toEqual([approval]);
   expect((await reader.send(`/policies/${yes.policy}`)).text).toContain(approval);
   expect((await (await signedIn("stranger")).send(`/policies/${yes.policy}`)).status).toBe(404);
+});
+
+test("a request for several refs is found by the commit of each, and its entry pasted as a comment does nothing", async () => {
+  const repo = await world.repo();
+  const [first, second] = [await repo.writer.push("a", { a: "one" }), await repo.writer.push("b", { b: "two" })];
+  const request = await ask(repo, "delete branch a b");
+  await request.approve(repo.admin);
+
+  const reader = await signedIn("reader");
+  const yesesTo = async (sha: string) => (await reader.send(`/ledger.jsonl?commit=${sha}&event=approved`)).html;
+  for (const { sha } of [first, second])
+    expect(JSON.parse(await yesesTo(sha.slice(0, 7)))).toMatchObject({ request: request.id, names: ["a", "b"] });
+  expect([await yesesTo(repo.tip("main")), await yesesTo("0000000")]).toEqual(["", ""]);
+
+  const { text } = await reader.send(`/ledger?commit=${second.sha}&event=done`);
+  const entry = text.match(/Deleted: .*?\/kotharo restore \w+/s)?.[0];
+  expect(entry).toBeDefined();
+  const before = await lastComment(repo, request.thread);
+  await repo.admin.comment(request.thread, entry);
+  expect(await lastComment(repo, request.thread)).toBe(before);
 });
 
 test("the history of a removed or deleted repo is for the owners of its account alone", async () => {
