@@ -3,7 +3,8 @@ import { beforeAll, expect, test } from "@jest/globals";
 import { backUp, restore } from "../../src/service/backup.ts";
 import { loadEnvironment } from "../../src/service/environment.ts";
 import { readLocation } from "../../src/service/variables.ts";
-import { findKey, hashSecret } from "../../src/store/agent-keys.ts";
+import { createKey, findKey, hashSecret, revokeKeys } from "../../src/store/agent-keys.ts";
+import { found } from "../sandbox/model/errors.ts";
 import { useWorld } from "../scenarios/harness/jest.ts";
 import { useStores } from "../store/stores.ts";
 import { agentKey, apiOf, confirmPairing, inStore } from "./agent.ts";
@@ -93,6 +94,29 @@ test("the operator makes a key, and a reset ends it and a pairing that is not ye
     stdout: "",
     stderr: expect.stringContaining("no person called nobody"),
   });
+});
+
+test("a person gets no key past their twentieth, by pairing or from the operator, until they revoke one", async () => {
+  const owner = found(world.hub.account("writer2"));
+  const keys = await inStore(world, async ({ db }) => {
+    await revokeKeys(db, { user_id: owner.id }, "for a test");
+    return Promise.all(Array.from({ length: 20 }, () => createKey(db, owner, "Box", "for a test")));
+  });
+  const pairing = await start();
+  const browser = await new Client(world.app).signIn("writer2");
+  await browser.send("/passkeys");
+  expect(await browser.post(pairing.url)).toMatchObject({
+    status: 409,
+    text: expect.stringContaining("20 agent keys"),
+  });
+  expect(await world.cli(["keys", "create", "writer2"])).toMatchObject({
+    code: 1,
+    stdout: "",
+    stderr: expect.stringContaining("20 agent keys"),
+  });
+  await apiOf(world, keys[0])("DELETE", "/key");
+  await browser.post(pairing.url);
+  expect((await collect(pairing)).data.state).toBe("paired");
 });
 
 test("a restored database has no key, since any may have been revoked after the backup", async () => {
