@@ -7,7 +7,7 @@ import { eligibilityOf } from "../../core/cards/eligibility.ts";
 import type { View } from "../../core/cards/view.ts";
 import { accountName } from "../../core/policy/names.ts";
 import { list } from "../../core/text.ts";
-import { Box, Form, type Html, Icon, Inline } from "./parts.tsx";
+import { Box, Form, type Html, Icon, Inline, TextField } from "./parts.tsx";
 import type { RequestProps } from "./request.tsx";
 
 type Props = RequestProps & { view: View };
@@ -34,10 +34,7 @@ export function AnswerBox(props: Props): Html {
       {!denied && (
         <div class="box-body">
           <AnswerForm page={props} says="no">
-            <label class="field">
-              Reason to deny (optional)
-              <input class="form-control" name="reason" maxlength={300} autocomplete="off" />
-            </label>
+            <TextField label="Reason to deny (optional)" name="reason" maxlength={300} autocomplete="off" />
             <button type="submit" class="btn btn-danger btn-block">
               Deny
             </button>

@@ -6,7 +6,7 @@ import { settledText } from "../../gates/breaches/settle.ts";
 import type { Breach } from "../../store/breaches.ts";
 import type { Visitor } from "../context.ts";
 import { Heading, Layout } from "./layout.tsx";
-import { Box, capitalised, Flash, Form, type Html, Inline, Label, Time } from "./parts.tsx";
+import { Box, capitalised, Flash, Form, type Html, Inline, Label, TextField, Time } from "./parts.tsx";
 
 interface Props {
   visitor: Visitor;
@@ -105,10 +105,7 @@ function Acknowledge({ visitor, breach, role, asked }: Props): Html {
           </p>
         ))}
         <Form visitor={visitor} action={`/breaches/${breach.id}/acknowledge`}>
-          <label class="field">
-            Why can it stay?
-            <input class="form-control" name="reason" maxlength={300} required />
-          </label>
+          <TextField label="Why can it stay?" name="reason" maxlength={300} required />
           <p class="muted small">
             {role === "admin" ? "This is your yes as an admin." : "This asks an admin for a yes."} The breach and your
             reason stay in the ledger.

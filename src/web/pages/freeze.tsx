@@ -4,7 +4,7 @@ import { code, count, list } from "../../core/text.ts";
 import { describeFreeze, type Freeze } from "../../gates/shared/freezes.ts";
 import type { Visitor } from "../context.ts";
 import { Heading, Layout } from "./layout.tsx";
-import { Box, Flash, Form, type Html, Inline, Time } from "./parts.tsx";
+import { Box, Flash, Form, type Html, Inline, TextField, Time } from "./parts.tsx";
 
 /** A freeze, with those of its repos that the visitor can read. */
 export interface ShownFreeze {
@@ -94,18 +94,18 @@ function FreezeForm({ visitor, freezable, repo, once }: Props): Html {
     <Box title="Freeze repos">
       <div class="box-body">
         <Form visitor={visitor} action="/freeze" hidden={{ once }}>
-          <label class="field">
-            Repos, by name or glob. Left empty, it is the {count(freezable, "repo")} that you maintain.
-            <input class="form-control" name="repos" value={repo} placeholder="shop, payments-*" />
-          </label>
-          <label class="field">
-            For how long? Left empty, it lasts until an admin says yes to a thaw.
-            <input class="form-control" name="for" placeholder="2h" />
-          </label>
-          <label class="field">
-            Why? Each held request shows this.
-            <input class="form-control" name="because" maxlength={300} />
-          </label>
+          <TextField
+            label={`Repos, by name or glob. Left empty, it is the ${count(freezable, "repo")} that you maintain.`}
+            name="repos"
+            value={repo}
+            placeholder="shop, payments-*"
+          />
+          <TextField
+            label="For how long? Left empty, it lasts until an admin says yes to a thaw."
+            name="for"
+            placeholder="2h"
+          />
+          <TextField label="Why? Each held request shows this." name="because" maxlength={300} />
           <p>
             <button type="submit" class="btn btn-danger">
               Freeze now

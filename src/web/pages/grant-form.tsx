@@ -1,7 +1,7 @@
 import { GRANT_KINDS, type GrantKindName } from "../../core/policy/actions.ts";
 import { fullName, type Repo } from "../../core/repo.ts";
 import type { Visitor } from "../context.ts";
-import { Form, type Html } from "./parts.tsx";
+import { Form, type Html, TextField } from "./parts.tsx";
 
 /** A form that was refused. */
 export interface SentForm {
@@ -69,18 +69,15 @@ export function GrantForm({ visitor, repos, signed, sent }: Props): Html {
               </select>
             </label>
             {FIELDS.map(([name, label, example]) => (
-              <label class="field">
-                {label}
-                <input
-                  class="form-control"
-                  name={name}
-                  value={typed[name]}
-                  placeholder={example && `such as ${example}`}
-                  required={name === "globs"}
-                  autocapitalize="none"
-                  autocomplete="off"
-                />
-              </label>
+              <TextField
+                label={label}
+                name={name}
+                value={typed[name]}
+                placeholder={example && `such as ${example}`}
+                required={name === "globs"}
+                autocapitalize="none"
+                autocomplete="off"
+              />
             ))}
           </div>
           <p class="muted small">

@@ -22,6 +22,7 @@ import {
   Markdown,
   Pager,
   type Paging,
+  RepoSearch,
   Time,
 } from "./parts.tsx";
 
@@ -107,14 +108,7 @@ export function GrantsPage(props: Props): Html {
 export function RepoFilter({ action, q }: { action: string; q: string }): Html {
   return (
     <FilterForm class="cluster" action={action}>
-      <input
-        class="form-control grow"
-        type="search"
-        name="q"
-        value={q}
-        aria-label="Find a repo"
-        placeholder="Find a repo"
-      />
+      <RepoSearch q={q} />
       <button type="submit" class="btn">
         Filter
       </button>

@@ -16,6 +16,7 @@ import {
   Label,
   Pager,
   type Paging,
+  TextField,
   Time,
   type Tone,
 } from "./parts.tsx";
@@ -138,12 +139,7 @@ interface FieldProps {
 }
 
 function Field({ label, name, typed, type = "text" }: FieldProps): Html {
-  return (
-    <label class="field">
-      {label}
-      <input class="form-control" type={type} name={name} value={typed[name]} autocapitalize="off" />
-    </label>
-  );
+  return <TextField label={label} type={type} name={name} value={typed[name]} autocapitalize="off" />;
 }
 
 function ActionChoice({ typed }: { typed: TypedFilter }): Html {

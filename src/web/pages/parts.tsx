@@ -138,6 +138,30 @@ export function FilterForm(props: { action: string; class: string; children: Chi
   return <form {...props} autocomplete="off" data-filter />;
 }
 
+/** A labelled input. Its other props are the input's attributes. */
+export function TextField({ label, ...input }: { label: Child } & JSX.IntrinsicElements["input"]): Html {
+  return (
+    <label class="field">
+      {label}
+      <input class="form-control" {...input} />
+    </label>
+  );
+}
+
+/** The field of a `FilterForm` that narrows a list of repos by name. */
+export function RepoSearch({ q }: { q?: string }): Html {
+  return (
+    <input
+      class="form-control grow"
+      type="search"
+      name="q"
+      value={q}
+      placeholder="Find a repo"
+      aria-label="Find a repo"
+    />
+  );
+}
+
 const UNITS = [
   ["day", 86_400_000],
   ["hour", 3_600_000],

@@ -4,7 +4,7 @@ import type { Passkey } from "../../store/passkeys.ts";
 import type { Visitor } from "../context.ts";
 import { AgentKeys, PasskeyOnlySwitch } from "./agent-keys.tsx";
 import { Heading, Layout } from "./layout.tsx";
-import { Blank, Box, Flash, Form, type Html, Icon, LastUsed, Time } from "./parts.tsx";
+import { Blank, Box, Flash, Form, type Html, Icon, LastUsed, TextField, Time } from "./parts.tsx";
 
 interface Props {
   visitor: Visitor;
@@ -56,16 +56,13 @@ export function PasskeysPage({ visitor, passkeys, keys, passkeyOnly, publicUrl, 
           <Box title="Add a passkey">
             <div class="box-body">
               <Form visitor={visitor} action="/passkeys" hidden={{ next, credential: "" }} signed>
-                <label class="field">
-                  Name
-                  <input
-                    class="form-control"
-                    name="name"
-                    maxlength={60}
-                    placeholder="Such as Phone or Work laptop"
-                    autocomplete="off"
-                  />
-                </label>
+                <TextField
+                  label="Name"
+                  name="name"
+                  maxlength={60}
+                  placeholder="Such as Phone or Work laptop"
+                  autocomplete="off"
+                />
                 <button type="submit" class="btn btn-primary btn-block">
                   <Icon name="key" />
                   Add a passkey

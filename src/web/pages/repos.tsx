@@ -15,6 +15,7 @@ import {
   LiveStatus,
   Pager,
   type Paging,
+  RepoSearch,
   Time,
   type Tone,
 } from "./parts.tsx";
@@ -75,14 +76,7 @@ export function ReposPage(props: Props): Html {
         <Suspended access={access} />
       </div>
       <FilterForm class="cluster" action="/repos">
-        <input
-          class="form-control grow"
-          type="search"
-          name="q"
-          value={q}
-          placeholder="Find a repo"
-          aria-label="Find a repo"
-        />
+        <RepoSearch q={q} />
         {state && <input type="hidden" name="state" value={state} />}
         <button type="submit" class="btn">
           Find

@@ -17,7 +17,7 @@ import { durationText, termsText } from "../../gates/shared/grants/text.ts";
 import type { Visitor } from "../context.ts";
 import { RepoFilter } from "./grants.tsx";
 import { Heading, Layout } from "./layout.tsx";
-import { Blank, Box, Form, type Html, Icon, Inline, Markdown } from "./parts.tsx";
+import { Blank, Box, Form, type Html, Icon, Inline, Markdown, TextField } from "./parts.tsx";
 
 /** As many as one tap accepts. */
 export const MOST_PROPOSALS = 40;
@@ -112,10 +112,12 @@ function Proposals({ visitor, roles, signed, rollout }: Props & { rollout: Rollo
       {more > 0 && <p class="muted">{count(more, "smaller proposal")} will show once these are accepted.</p>}
       {rollout.lacksProfile && <p class="muted">{PROFILE_ADVICE}</p>}
       {[...privateApps].map((slug) => (
-        <label class="field">
-          The App ID of {slug}, from its settings page. It is a private app, so GitHub does not tell Kotharo.
-          <input class="form-control" name={appIdField(slug)} inputmode="numeric" autocomplete="off" />
-        </label>
+        <TextField
+          label={`The App ID of ${slug}, from its settings page. It is a private app, so GitHub does not tell Kotharo.`}
+          name={appIdField(slug)}
+          inputmode="numeric"
+          autocomplete="off"
+        />
       ))}
       {own.length > 0 && (
         <p>

@@ -6,7 +6,7 @@ import type { Visitor } from "../context.ts";
 import { Facts } from "./facts.tsx";
 import { Heading, Layout } from "./layout.tsx";
 import { LivePage } from "./live-page.tsx";
-import { Flash, Form, type Html, Label, Pager, type Paging, Time, type Tone } from "./parts.tsx";
+import { Flash, Form, type Html, Label, Pager, type Paging, TextField, Time, type Tone } from "./parts.tsx";
 
 const TONES: Record<Row["verdict"], Tone> = {
   unapproved: "danger",
@@ -50,16 +50,7 @@ export function VerifyPage({ visitor, typed, fault }: FormProps): Html {
       )}
       <Form visitor={visitor} action="/verify">
         {Object.entries(FIELDS).map(([name, label]) => (
-          <label class="field">
-            {label}
-            <input
-              class="form-control"
-              name={name}
-              value={typed[name]}
-              required={name === "repo"}
-              autocapitalize="off"
-            />
-          </label>
+          <TextField label={label} name={name} value={typed[name]} required={name === "repo"} autocapitalize="off" />
         ))}
         <div>
           <button type="submit" class="btn btn-primary">
