@@ -55,6 +55,9 @@ test("a receipt is downloaded, and checked without the server after its passkey 
   // The statement's login is only its signer's word.
   writeFileSync(join(world.hub.dir, "keys.json"), keys.replaceAll('"admin"', '"mallory"'));
   expect((await verify(pr.head)).stdout).toMatch(/^Valid: mallory \(account \d+, whom the statement calls admin\)/);
+  expect((await world.cli(["verify", "lost.json", "--keys", "keys.json"])).stderr).toContain(
+    "lost.json is not a receipt: there is no such file",
+  );
   expect(await verify(other.head)).toMatchObject({
     code: 1,
     stdout: "",

@@ -46,7 +46,9 @@ function describe({ statement }: Receipt, key: ExportedKey): string[] {
 
 function readJsonFile<T>(file: string, schema: z.ZodType<T>, what: string): T {
   const refusal = (why: string): Error => new Error(`${file} is not ${what}: ${why}.`);
-  if (statSync(file).size > LARGEST_FILE_MIB * 2 ** 20) throw refusal(`it is larger than ${LARGEST_FILE_MIB} MiB`);
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats?.isFile()) throw refusal("there is no such file");
+  if (stats.size > LARGEST_FILE_MIB * 2 ** 20) throw refusal(`it is larger than ${LARGEST_FILE_MIB} MiB`);
   const bytes = readFileSync(file);
   // Windows PowerShell's `>` writes UTF-16. The decoder drops a byte order mark.
   const text = new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8").decode(bytes);
