@@ -10,7 +10,10 @@ import { isCreation, type Step, timeOf } from "./timeline.ts";
 /** Listing more would cost calls and prove nothing, since all that is older is before-install too. */
 const MOST_LISTED = 15_000;
 
-/** It goes by the tips that the app first saw and by GitHub's own clock, and never by a date in a commit. */
+/**
+ * Whether a step is from before the app first saw the repo. That goes by the tips stored then and by GitHub's clock, and
+ * never by a commit's date, which its author chooses. `isFreshCopy` is as in `verifyBranch`.
+ */
 export async function isBeforeInstall(
   { api, repo }: RepoContext,
   { at, tips }: Baseline,
@@ -19,7 +22,7 @@ export async function isBeforeInstall(
 ): Promise<boolean> {
   const time = timeOf(step) ?? Number.POSITIVE_INFINITY;
   if (!tips) return time <= at;
-  // GitHub's times are whole seconds, so within the second of the baseline only its tips can tell.
+  // GitHub's times are whole seconds, so a step in the baseline's own second is judged by the stored tips.
   if (time <= at - 1000) return true;
   const firstTips = [...new Set(Object.values(tips))];
   if (step.kind === "move") {
@@ -35,7 +38,7 @@ export async function isBeforeInstall(
   return step.kind === "unknown" && trunk !== undefined && (await compare(api, repo, trunk, step.sha))?.ahead === 0;
 }
 
-/** One row for each commit along first parents. None of them can fail the audit, so their own dates do for `since`. */
+/** One row for each commit along first parents. They cannot fail the audit, so `since` may trust commit dates here. */
 export async function rowsBeforeInstall(graph: CommitGraph, tip: string, since: number): Promise<Row[]> {
   const rows: Row[] = [];
   for (let sha: string | undefined = tip; sha; ) {

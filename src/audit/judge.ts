@@ -17,7 +17,7 @@ const NO_YES: Finding = { verdict: "unapproved", note: "Kotharo has no yes for i
 
 interface Span {
   breach: Breach;
-  /** The commits that it brought. Missing if it made the branch, and so brought all down to the first with a yes. */
+  /** The breach's commits that are still to be judged. If it made the branch, it has none listed and ends at a yes. */
   shas?: Set<string>;
 }
 
@@ -33,7 +33,7 @@ export class Judge {
   readonly #once = createOnce();
   /** The breaches that a step has been matched with. */
   readonly #matched = new Set<Breach>();
-  /** The ids of the requests that made the steps so far. A restore undoes a breach only for the history that has it. */
+  /** The ids of the requests behind the steps so far. A breach counts as restored only if its restore is among them. */
   readonly #requestsMet = new Set<string>();
   /** One breach can span several steps, as when a merge queue lands a group. This is the last that the walk met. */
   #span?: Span;
@@ -69,7 +69,7 @@ export class Judge {
   /** `request` is the one that the app made this step for. */
   async #judge(step: Step, request?: Request): Promise<Row[]> {
     const own = request ? undefined : await this.#breachOf(step);
-    // A grant's use or an exemption can be of a tag with the same name, so neither outweighs a recorded breach.
+    // Grant uses and exemptions are stored by short name, which a tag can share. So a recorded breach goes first.
     const allowed = step.kind === "move" && !request && !own ? await this.#yeses.ofAllowedMove(step.move) : undefined;
     const rows = await this.#rowsByYeses(step, request ? await this.#yeses.ofRequest(request) : allowed);
     const lacking = new Set(rows.filter(({ verdict }) => verdict === "unapproved"));
@@ -80,7 +80,7 @@ export class Judge {
     if (!breach) return rows;
 
     if (own && lacking.size === 0) {
-      // The app found that the result differs from what was approved, or that a new branch is no copy of another.
+      // A breach with no unapproved row: a merge landed more than was approved, or a new branch brought new commits.
       rows[0] ??= rowOf(step.sha, "create", step.kind === "move" ? step.move : undefined, NO_YES);
       lacking.add(rows[0]);
     }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { loginOf, type Person } from "../core/approval/person.ts";
 import { count, list } from "../core/text.ts";
 
-export const VERDICTS = ["unapproved", "acknowledged", "granted", "approved", "before-install"] as const;
+const VERDICTS = ["unapproved", "acknowledged", "granted", "approved", "before-install"] as const;
 
 /** One change to a branch. `kotharo audit verify --json` prints these. */
 export const Row = z.object({

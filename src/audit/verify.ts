@@ -34,7 +34,8 @@ export async function verifyBranch(context: RepoContext, options: VerifyOptions)
   const judge = new Judge(context, timeline, branch, start);
 
   const rows: Row[] = [];
-  // True from the creation of a branch down to the first yes below it. Those commits are new to it, however old.
+  // A branch gets all its starting commits when it is made, so `since` cannot excuse them by their age. This is true
+  // from a branch's creation back to the first of those commits that has a yes.
   let isFreshCopy = false;
   for await (const step of timeline.from(branch, tip)) {
     const isOld = (timeOf(step) ?? since) < since;

@@ -85,7 +85,7 @@ export class Yeses {
     };
   }
 
-  /** The request that the app carried out with this move. Anyone could repeat the change later, so no other's counts. */
+  /** The request that the app carried out with this move. Only the app's own move counts: anyone could repeat it. */
   async requestBehind(move: LoggedMove): Promise<Request | undefined> {
     const { store, repo, github } = this.#context;
     if (!move.by?.bot || move.by.login !== `${(await github.identity()).slug}[bot]`) return undefined;

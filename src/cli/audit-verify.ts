@@ -3,13 +3,13 @@ import { verifyBranch } from "../audit/verify.ts";
 import { shortName } from "../core/refs.ts";
 import { parseSince, SINCE_MUST_BE } from "../core/since.ts";
 import { count, short } from "../core/text.ts";
-import { createClient } from "../github/client.ts";
 import { readCredentials } from "../service/credentials.ts";
 import { loadEnvironment } from "../service/environment.ts";
 import { FEATURES } from "../service/features.ts";
 import { withStore } from "../service/open.ts";
 import { readVariables } from "../service/variables.ts";
 import { findActiveRepoNamed } from "../store/repos.ts";
+import { createCommandClient } from "./app-client.ts";
 import { paint, plain } from "./local/print.ts";
 import { parseRepoName } from "./repo-name.ts";
 
@@ -30,8 +30,7 @@ export async function auditVerify(typed: string, flags: VerifyFlags): Promise<bo
 
   const env = loadEnvironment();
   const config = { ...readVariables(env), ...readCredentials(env) };
-  // No queue retries a CLI command, so sleep through rate limits of up to a minute.
-  const github = await createClient({ ...config, logLevel: "error", longestSleepMs: 65_000 });
+  const github = await createCommandClient(config);
   const report = await withStore(async (store) => {
     const repo = await findActiveRepoNamed(store.db, owner, name);
     if (!repo) throw new Error(`Kotharo is installed on no repo called ${owner}/${name}.`);

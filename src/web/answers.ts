@@ -58,7 +58,7 @@ export function readAnswer(c: Visit, found: Found, form: URLSearchParams): FormA
     : { ...found, says: "revoke", names: [whose], token };
 }
 
-/** Taking back one's own yes only tightens, so an old page may do it. Having seen no denial, it lifts none. */
+/** Taking back one's own yes only tightens, so an old page may do it. Its token says that no denial was seen, so none is lifted. */
 function takeBackYes(c: Visit, found: Found, whose: string, digest: string): FormAnswer | undefined {
   const { id, login } = c.var.visitor.person;
   const answers = found.request.decision?.verdict.answers.map(({ answer }) => answer) ?? [];

@@ -1,16 +1,11 @@
-import { randomUUID } from "node:crypto";
 import { Hono } from "hono";
-import { needsPasskey } from "../core/approval/denials.ts";
-import type { Request } from "../core/request.ts";
-import { askToRestore, runNow } from "../engine/ask.ts";
-import type { RepoContext } from "../engine/context.ts";
-import { type ClickInput, subjectOfRequest } from "../engine/inputs.ts";
+import { askToRestore } from "../engine/ask.ts";
 import { requestOnPage } from "../engine/requests/make.ts";
 import { ackRequests, proposeAck } from "../gates/breaches/acknowledge.ts";
 import { type Breach, findBreach } from "../store/breaches.ts";
-import { isPasskeyOnly } from "../store/passkey-only.ts";
 import { formOf, notFound, refuse, type Site, type Visit, type WebEnv } from "./context.ts";
 import { askingContext, orRefused, type VisitedRepo, visitRepo } from "./in-repo.ts";
+import { sendOwnYes } from "./own-yes.ts";
 import { BreachPage } from "./pages/breach.tsx";
 import { byPerson, perMinute } from "./rate-limit.ts";
 import { signedIn } from "./session.ts";
@@ -59,23 +54,6 @@ async function acknowledge(c: Visit): Promise<Response> {
     at: found.now,
   };
   const request = await orRefused(() => requestOnPage(context, ackRequests, () => proposeAck(context, wanted)));
-  if (found.role === "admin") await sayYes(c, context, request, found.now);
+  if (found.role === "admin") await sendOwnYes(c, [{ ...found, request }]);
   return c.redirect(`/requests/${request.id}`, 303);
-}
-
-async function sayYes(c: Visit, context: RepoContext, request: Request, at: number): Promise<void> {
-  const { person } = c.var.visitor;
-  const { decision } = request;
-  if (decision?.verdict.state !== "waiting") return;
-  if (needsPasskey(decision.verdict) || (await isPasskeyOnly(context.store.db, person.id))) return;
-  const attempt = { source: `web:${randomUUID()}`, by: person, via: "web", at } as const;
-  const yes: ClickInput = {
-    kind: "click",
-    says: "yes",
-    requestId: request.id,
-    token: decision.token,
-    names: [],
-    attempt,
-  };
-  await runNow(context, subjectOfRequest(context.repo, request), yes);
 }

@@ -78,7 +78,7 @@ function mayFreeze(c: Visit, repo: RepoWithRole): boolean {
   return atLeast(repo.role, "maintain") && !isObserved({ config: c.var.services.config, repo });
 }
 
-/** Where the thaw of them all will be asked: the team profile's repo, or else one whose admin they are. */
+/** The repo in which one request can thaw them all: the team profile's, or else one that the visitor administers. */
 function originOf(c: Visit, repos: RepoWithRole[]): number {
   const profile = repos.find((repo) => isProfileRepo(c.var.services.config, repo));
   return (profile ?? repos.find(({ role }) => role === "admin") ?? repos[0])?.id ?? 0;

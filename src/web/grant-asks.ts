@@ -45,7 +45,7 @@ export async function approveOwn(
   const [made, waiting]: [string[], string[]] = [[], []];
   for (const { context, request } of asked) {
     const answered = await findRequest(db, request.id);
-    // Its job stores the verdict before it makes the grants. The next run starts only after that.
+    // Approved, but its job has yet to make the grants. Runs never overlap, so waiting for one more waits for that.
     const latest = answered?.state === "approved" ? await judgeNow(context, answered) : answered;
     (latest?.state === "done" ? made : waiting).push(request.id);
   }

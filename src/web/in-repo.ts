@@ -7,6 +7,7 @@ import type { RepoContext } from "../engine/context.ts";
 import { activeRepos, findRepo, installationIds } from "../store/repos.ts";
 import { accessOf } from "./access.ts";
 import { notFound, refuse, type Visit } from "./context.ts";
+import { capitalised } from "./pages/parts.tsx";
 
 export interface VisitedRepo {
   repo: Repo;
@@ -36,14 +37,14 @@ export async function orRefused<T>(work: () => T | Promise<T>): Promise<T> {
     return await work();
   } catch (error) {
     if (error instanceof BadClause) refuse(400, `Nothing was changed: ${plainText(error.message)}.`);
-    if (error instanceof AskRefused) refuse(409, error.message.charAt(0).toUpperCase() + error.message.slice(1));
+    if (error instanceof AskRefused) refuse(409, capitalised(error.message));
     throw error;
   }
 }
 
 export type RepoWithRole = Repo & { role: Role };
 
-/** The repos that the visitor can read, by name. Without `fresh` roles it goes by the session's. */
+/** The repos that the visitor can read, by name. It goes by the roles kept with the session, unless given `fresh` ones. */
 export async function readableRepos(c: Visit, fresh?: Map<number, Role>): Promise<RepoWithRole[]> {
   const { db } = c.var.services.store;
   const roles = fresh ?? (await accessOf(c)).roles;

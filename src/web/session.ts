@@ -17,7 +17,7 @@ export interface Cookie {
   clear(c: Visit): void;
 }
 
-/** Over HTTPS the `__Host-` prefix stops a sibling domain from planting one. */
+/** Over HTTPS the `__Host-` prefix stops a sibling domain from setting this cookie. */
 export function cookie(name: string): Cookie {
   const options = (c: Visit): CookieOptions => ({
     path: "/",
@@ -81,7 +81,7 @@ export async function findVisitor(c: Visit): Promise<Visitor | undefined> {
 
 export function toSignIn(c: Visit): Response {
   if (c.req.method === "POST") refuse(401, "You are signed out, so nothing was done. Sign in, then try again.");
-  // A poll cannot follow a redirect to GitHub, and each sign-in that it began would push out one of another tab.
+  // A poll cannot follow a redirect to GitHub, and each sign-in that it began would evict another tab's cookie.
   if (c.req.header(POLL_HEADER)) return c.body(null, 401);
   const { pathname, search } = new URL(c.req.url);
   return c.redirect(`/login?${new URLSearchParams({ next: pathname + search })}`);

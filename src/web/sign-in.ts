@@ -69,7 +69,7 @@ async function finish(c: Visit): Promise<Response> {
   if (person.bot) refuse(403, "Only a person can sign in.");
   await renamePasskeyOwner(store.db, person);
   await renameKeyOwner(store.db, person);
-  // Only now, so that after a failure the person can go back to GitHub's page and try again.
+  // Cleared only on success, so that after a failure the person can go back to GitHub's page and try again.
   kept.clear(c);
   // If another tab has signed them in meanwhile, a new session would make that tab's forms invalid.
   const current = (await findVisitor(c))?.person;

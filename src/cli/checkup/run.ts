@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { count, list } from "../../core/text.ts";
 import type { Api } from "../../github/api.ts";
-import { createClient } from "../../github/client.ts";
 import { listHookDeliveries, readHookSettings, wasAccepted } from "../../github/hook-deliveries.ts";
 import { listInstallations, readRegistration } from "../../github/installations.ts";
 import { readCredentials } from "../../service/credentials.ts";
@@ -10,6 +9,7 @@ import { openStore } from "../../service/storage.ts";
 import { readVariables, type Variables } from "../../service/variables.ts";
 import type { Location } from "../../store/database.ts";
 import type { Store } from "../../store/store.ts";
+import { createCommandClient } from "../app-client.ts";
 import { lacking, neededGrant } from "./grant.ts";
 import { Report } from "./report.ts";
 import { type Checkup, checkInstallation } from "./repos.ts";
@@ -25,8 +25,7 @@ export async function checkUp(only: string[]): Promise<boolean> {
     if (variables && credentials) {
       const config = { ...variables, ...credentials };
       if (!config.oauth) report.say("note", "Nobody can sign in. Set GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET.");
-      // No queue retries a CLI command, so sleep through rate limits of up to a minute.
-      const github = await createClient({ ...config, logLevel: "error", longestSleepMs: 65_000 });
+      const github = await createCommandClient(config);
       const checkup = { report, config, github, db: store?.db, only };
       await report.step(`The app at ${config.apiUrl}`, () => checkApp(checkup, variables));
     }

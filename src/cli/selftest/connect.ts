@@ -1,7 +1,6 @@
 import { fullName, type Repo } from "../../core/repo.ts";
 import { at } from "../../github/address.ts";
 import type { Api } from "../../github/api.ts";
-import { createClient } from "../../github/client.ts";
 import { describeError, orAbsent } from "../../github/errors.ts";
 import { repoOfPayload } from "../../github/repo-payload.ts";
 import { listRulesets } from "../../github/rulesets.ts";
@@ -9,6 +8,7 @@ import { tokenApi } from "../../github/token.ts";
 import { readCredentials } from "../../service/credentials.ts";
 import type { Environment } from "../../service/environment.ts";
 import { readVariables } from "../../service/variables.ts";
+import { createCommandClient } from "../app-client.ts";
 
 /** The repo under test, and who acts in it. */
 export interface Target {
@@ -25,8 +25,7 @@ export interface Target {
 /** Only reads. */
 export async function connect(named: Pick<Repo, "owner" | "name">, env: Environment): Promise<Target> {
   const config = { ...readVariables(env), ...readCredentials(env) };
-  // No queue retries a CLI command, so sleep through rate limits of up to a minute.
-  const github = await createClient({ ...config, logLevel: "error", longestSleepMs: 65_000 });
+  const github = await createCommandClient(config);
   const app = await github.identity();
   const installation = await orAbsent(github.asApp().rest.apps.getRepoInstallation(at(named)));
   if (!installation) {

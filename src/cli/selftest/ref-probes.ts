@@ -7,7 +7,7 @@ import { readTipByRest, writeRefByRest } from "../../github/rest-refs.ts";
 import { Differs, mustFail, mustPass, type Probe, protectedChanges, refusalOf } from "./probe.ts";
 import type { Scratch } from "./scratch.ts";
 
-/** It runs only by hand, and only from a default branch. */
+/** A workflow that can never start here: it runs only by hand, and only from a default branch. */
 const WORKFLOW = "on: workflow_dispatch\njobs:\n  none:\n    runs-on: ubuntu-latest\n    steps:\n      - run: 'true'\n";
 
 export const swapsBypass: Probe = {
@@ -156,7 +156,7 @@ async function restoreFromBackup(scratch: Scratch, ref: string, backupName: stri
   }
 }
 
-/** Other probes tell which of the two ways works. */
+/** By `updateRefs`, or else by REST. Other probes report which of the two works. */
 async function swapEitherWay({ target: { api, repo } }: Scratch, swap: RefSwap): Promise<void> {
   if (await refusalOf(swapRefs(api, repo, [swap]))) await writeRefByRest(api, repo, swap);
 }

@@ -126,7 +126,7 @@ async function tryProbe({ needs, run, affects }: Probe, scratch: Scratch): Promi
   }
 }
 
-/** Gives what is left. A list can lag and a write can go unanswered, so it takes both what is listed and what it noted. */
+/** Removes what the run noted making and what GitHub lists, since either can miss something. Gives what is left. */
 async function tidyUp({ target, made, id, patienceMs }: Scratch, earlier: Leftovers): Promise<string[]> {
   const unlisted: string[] = [];
   const listed = await findLeftovers(target).catch((error: unknown) => {

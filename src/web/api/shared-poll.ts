@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 const POLL_MS = 10;
-/** On PostgreSQL, transactions can commit in another order than the hint shows. So now and then every id is read. */
+/** In polls. On PostgreSQL a transaction can commit late without changing the `hint`, so now and then every id is read. */
 const READ_ALL_EVERY = 50;
 
 export interface Source {

@@ -184,7 +184,7 @@ export function RequestPage(props: RequestProps): Html {
   );
 }
 
-/** The script shows this in place of new content, which the buttons would otherwise come to mean unread. */
+/** Shown when the request changes while its page is open, so that Approve never covers content that was not read. */
 function Outdated({ id }: { id: string }): Html {
   return (
     <div data-outdated hidden>

@@ -7,7 +7,7 @@ document.addEventListener("submit", (event) => {
   form.ariaBusy = "true";
 });
 
-// The rows of a list were chosen by the filter that the server drew, whatever was typed before the page was left.
+// After Back, a filter must show the values that its list was drawn with, and not what was typed since.
 addEventListener("pageshow", ({ persisted }) => {
   if (persisted) for (const form of document.querySelectorAll("form[data-filter]")) form.reset();
 });

@@ -27,7 +27,7 @@ async function subscribe() {
   if ((await Notification.requestPermission()) !== "granted") throw new Error("the browser did not allow them");
   await navigator.serviceWorker.register("${INSTALLABLE.worker}");
   const { pushManager } = await navigator.serviceWorker.ready;
-  // One that the server does not list has been removed, has died or was made for another key.
+  // A subscription that the server does not list was removed, has expired or is for another server key.
   await (await pushManager.getSubscription())?.unsubscribe();
   return pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: box.dataset.key });
 }

@@ -1,8 +1,8 @@
-/** A request's page, which `live.ts` keeps current. Its buttons must never come to mean something unread. */
+/** A request's page, which `live.ts` keeps current. New content must never slip in under its buttons. */
 export const REQUEST = `
 if (!document.querySelector("#request[data-live]")) return;
 
-// The address tells what became of an answer. That is news once, and not again after Back or a reload.
+// The query names the answer just given. Drop it, so that Back or a reload does not announce that answer again.
 history.replaceState(null, "", location.pathname);
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
