@@ -48,6 +48,8 @@ export const Item = z.object({
   passkeyRules: z.object({ drops: z.array(z.string()), leaves: z.array(z.string()), profile: z.boolean() }).optional(),
   /** The ids of the freezes that it releases. No allowance covers it, and neither does a yes that released others. */
   freezes: z.array(z.string()).optional(),
+  /** When each of those freezes began, by id. */
+  freezeStarts: z.record(z.string(), z.number()).optional(),
   /** A yes to it also sets aside these denials or risk gates of other pull requests, for the commits listed. */
   waives: z.array(z.object({ pull: z.number(), id: z.string(), commits: z.array(z.string()) })).optional(),
 });

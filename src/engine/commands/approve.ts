@@ -34,25 +34,18 @@ export const approve: Command = {
     const aim = handle
       ? aimNamed(open, handle, attempt.at)
       : aimBare(naming.length > 0 ? naming : open, attempt.at, rivals);
-    if (
-      "revision" in aim &&
-      restsOnCard(context, attempt, aim.candidate, handle) &&
-      isJustAboveCard(context, attempt, aim.candidate)
-    )
+    if (!handle && "revision" in aim && !answersCard(context, attempt, aim.candidate))
       return sayYes(context, attempt, { candidate: aim.candidate, why: BEFORE_THE_CARD }, names);
     return sayYes(context, attempt, aim, names);
   },
 };
 
-/** Whether only the card can have told the person what their yes means. */
-function restsOnCard(context: CommandContext, { at }: Attempt, open: OpenRequest, handle?: string): boolean {
-  const mayPrecedeNewBase = at <= (open.question.meaningSince ?? 0);
-  // A pull request's check shows its items before its card does.
-  return mayPrecedeNewBase || (!handle && !gateOf(context, open.request).pullRequest);
-}
-
-/** GitHub's times are whole seconds, so within the card's own second only the order of comments tells which came first. */
-function isJustAboveCard(context: CommandContext, { nodeId }: Attempt, { request }: OpenRequest): boolean {
+/**
+ * A bare approve names no request, so it has to stand below that request's card. A pull request is exempt: the thread
+ * itself is what the yes is about, and its check shows the items before its card does.
+ */
+function answersCard(context: CommandContext, { nodeId }: Attempt, { request }: OpenRequest): boolean {
+  if (gateOf(context, request).pullRequest) return true;
   const [card, yes] = [findCard(context, request), findComment(context.thread, nodeId)];
-  return card !== undefined && yes?.at === card.at && yes.id < card.id;
+  return card !== undefined && yes !== undefined && card.id < yes.id;
 }

@@ -5,6 +5,7 @@ import {
   endsWithItsReview,
   liftable,
   needsPasskey,
+  secondOf,
   standingDenials,
   unseenDenials,
 } from "../../core/approval/denials.ts";
@@ -50,7 +51,7 @@ export async function sayYes(
   const outranked = whyDenialWins(verdict, attempt, (await context.people.role(attempt.by)) === "admin");
   if (outranked) return refuse(context, attempt, "yes", open, outranked);
   // A click counts as made now, because its token proves that the person saw every item now listed.
-  const at = attempt.via === "comment" || attempt.via === "review" ? attempt.at : context.api.now();
+  const at = isWritten(attempt) ? attempt.at : context.api.now();
   const seen = names.length === 0 ? asSeenBy(attempt, candidate) : verdict;
   const covered = coverage(seen, revision, { personId: attempt.by.id, names, at });
   if ("why" in covered) return refuse(context, attempt, "yes", open, covered.why);
@@ -59,11 +60,11 @@ export async function sayYes(
     (await gateOf(context, candidate.request).carries?.(context, revision.content, question.content));
   const { role, teams } = await context.people.standing(attempt.by, rulesAsked(context, question));
   const content = current ? question.content : revision.content;
-  const freezes = question.items.find((item) => item.freezes && covered.covers.includes(item.id))?.freezes;
+  const freeze = question.items.find((item) => item.freezes && covered.covers.includes(item.id));
   const answer: Answer = {
     ...attempt,
     says: "yes",
-    freezes,
+    freezes: freeze?.freezes,
     content,
     handle: revision.handle,
     covers: covered.covers,
@@ -78,10 +79,13 @@ export async function sayYes(
   }
 
   const detail = `Yes to ${list(answer.covers.map((id) => code(id)))} at ${code(short(revision.handle))}, ${VIA[attempt.via]}.`;
-  const partly =
-    standingDenials(verdict).length > lifts.length
-      ? "a denial still stands"
-      : found.includes(NEEDS_PASSKEY) && "one rule also needs a passkey";
+  // A yes that is handled late must not release a freeze that began after it.
+  const freezes = freeze?.freezes?.filter((id) => secondOf(freeze.freezeStarts?.[id] ?? 0) <= secondOf(at));
+  const partly = [
+    standingDenials(verdict).length > lifts.length && "a denial still stands",
+    freezes?.length !== freeze?.freezes?.length && "a freeze began after it was written",
+    found.includes(NEEDS_PASSKEY) && "one rule also needs a passkey",
+  ].find(Boolean);
   return {
     reply: partly
       ? paragraphs(`The yes from ${nameOf(attempt.by)} is noted, but ${partly}.`, nextStep(viewOf(context, candidate)))
@@ -89,7 +93,7 @@ export async function sayYes(
     async write({ db }) {
       for (const denial of lifts)
         await withdraw(context, db, candidate, denial, `${nameOf(attempt.by)} approved`, attempt.by);
-      await keepAnswer(context, db, candidate, answer, { event: "approved", detail });
+      await keepAnswer(context, db, candidate, { ...answer, freezes }, { event: "approved", detail });
     },
   };
 }
@@ -105,15 +109,23 @@ function whyDenialWins(verdict: Verdict, attempt: Attempt, admin: boolean): stri
 }
 
 /**
- * The verdict without other people's yeses that no card has shown yet. If two people approve one stop at the same time,
+ * The verdict without the yeses that this person cannot have known of. If two people approve one stop at the same time,
  * the second yes must not be taken for the next stop.
  */
-function asSeenBy({ by }: Attempt, { request, facts }: OpenRequest): Verdict {
+function asSeenBy(attempt: Attempt, { request, facts }: OpenRequest): Verdict {
   const shown = new Set(request.decision?.verdict.answers.map(({ answer }) => answer.source));
-  return decide({
-    ...facts,
-    answers: facts.answers.filter((answer) => answer.by.id === by.id || shown.has(answer.source)),
-  });
+  const wasKnown = (answer: Answer): boolean => {
+    const isOwn = answer.by.id === attempt.by.id;
+    if (!isWritten(attempt)) return isOwn || shown.has(answer.source);
+    // One person's comments and reviews are handled in order. Any other yes is on the card only from the next second.
+    if (isOwn && isWritten(answer)) return true;
+    return (isOwn || shown.has(answer.source)) && secondOf(answer.at) < secondOf(attempt.at);
+  };
+  return decide({ ...facts, answers: facts.answers.filter(wasKnown) });
+}
+
+function isWritten({ via }: Attempt): boolean {
+  return via === "comment" || via === "review";
 }
 
 /** A denial only tightens, so it needs no passkey and may come through an app. */

@@ -92,7 +92,8 @@ export function requestUrl({ config }: Pick<Services, "config">, id: string): st
 }
 
 export function tokenOf({ content, items, restoredAt }: Question, verdict: Verdict): string {
-  const covered = [content, items.map(({ id }) => id), nextItems(verdict).map(({ id }) => id)];
+  const asked = items.flatMap(({ id, freezes = [] }) => [id, ...freezes]);
+  const covered = [content, asked, nextItems(verdict).map(({ id }) => id)];
   const digest = digestOf(restoredAt ? [covered, restoredAt] : covered);
   return writeToken({ digest, denialsSeen: allDenials(verdict).length });
 }

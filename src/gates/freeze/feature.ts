@@ -28,6 +28,7 @@ export const freezeFeature: Feature = {
         ...{ id: "freeze", action: "pass-risk-gate", kind: "named", role: "admin" },
         text: describeFreeze(longest),
         freezes: freezes.map(({ id }) => id),
+        freezeStarts: Object.fromEntries(freezes.map(({ id, since }) => [id, since])),
       }
     );
   },
