@@ -7,6 +7,7 @@ import { listIssuesBy } from "./issues.ts";
 // What the app itself has left on GitHub, which outlives its database.
 
 export interface OwnCheck {
+  sha: string;
   passes: boolean;
   title: string;
   /** The pull request that it was written for. */
@@ -23,9 +24,15 @@ export async function readOwnCheck(
   const { data } = await api.rest.checks.listForRef({ ...at(repo), ref: sha, app_id: appId, check_name: name });
   const [run] = data.check_runs.toSorted((a, b) => Number(b.id) - Number(a.id));
   if (!run?.completed_at) return undefined;
-  const { conclusion, output, external_id, completed_at } = run;
+  const { conclusion, output, external_id, completed_at, head_sha } = run;
   const thread = ticketOf(external_id)?.thread;
-  return { passes: conclusion === "success", title: output.title ?? "", thread, at: Date.parse(completed_at) };
+  return {
+    sha: head_sha,
+    passes: conclusion === "success",
+    title: output.title ?? "",
+    thread,
+    at: Date.parse(completed_at),
+  };
 }
 
 /** The comments in a repo that `login` made, and that were made or edited since a time. */

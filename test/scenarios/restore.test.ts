@@ -293,15 +293,22 @@ const stories: Record<string, () => AsyncGenerator<void>> = {
     expect(await repo.card(again)).toContain("not this year");
   },
 
-  async *"a pull request that was approved in the gap and closed unheard leaves no pass behind"() {
+  async *"a pull request that was approved in the gap, and closed, pushed to or retargeted unheard, leaves no pass"() {
     const repo = await world.repo();
+    await repo.seed("side", repo.tip("main"));
     yield;
-    const pull = await repo.writer.openPull();
-    await repo.admin.comment(pull, "/kotharo approve");
-    await world.withWebhooks("drop", () => repo.writer.close(pull));
-    expect((await repo.check(pull)).conclusion).toBe("success");
+    const pulls = [await repo.writer.openPull(), await repo.writer.openPull(), await repo.writer.openPull()];
+    const heads = pulls.map(({ head }) => head);
+    const conclusions = () => Promise.all(heads.map(async (head) => (await repo.check(head)).conclusion));
+    for (const pull of pulls) await repo.admin.comment(pull, "/kotharo approve");
+    await world.withWebhooks("drop", async () => {
+      await repo.writer.close(pulls[0]);
+      await repo.writer.pushTo(pulls[1], { "more.txt": "More\n" });
+      await repo.writer.retarget(pulls[2], "side");
+    });
+    expect(await conclusions()).toEqual(Array(3).fill("success"));
     yield;
-    expect((await repo.check(pull)).conclusion).toBe("action_required");
+    expect(await conclusions()).toEqual(Array(3).fill("action_required"));
   },
 
   async *"a pull request that was denied and closed in the gap is denied when it is reopened"() {

@@ -105,10 +105,10 @@ export function unreadableGroupCheck(url: string): Check {
 }
 
 /** Takes the place of a pass that a pull request left behind. `fate` is what became of it, such as "closed". */
-export function leftBehindCheck(thread: number, fate: string, url: string): Check {
+export function leftBehindCheck(thread: number, url: string): Check {
   return heldCheck(
     "No open pull request has a yes for this commit",
-    `The yes for this commit was given in #${thread}, which has since been ${fate}.`,
+    `The yes for this commit was given in #${thread}, which has since been closed, retargeted or pushed to.`,
     "Open a pull request to ask again.",
     url,
     thread,

@@ -121,7 +121,8 @@ async function withdrawAndEnqueue(
       // unasked.
       const landed = request.state === "done" && place.sha === context.thread.pull?.head;
       const stale = last?.passes && !landed;
-      return { check: stale ? leftCheck(context, request) : undefined, forget: true };
+      const check = stale ? leftBehindCheck(request.thread, requestUrl(context, request.id)) : undefined;
+      return { check, forget: true };
     });
   }
 
@@ -137,8 +138,4 @@ async function withdrawAndEnqueue(
     const published = publishedChecks(repo.id, request.thread);
     await (now ? published.set(session.db, now) : published.clear(session.db));
   });
-}
-
-function leftCheck(context: ThreadContext, { id, thread }: MergeRequest): Check {
-  return leftBehindCheck(thread, "closed, retargeted or pushed to", requestUrl(context, id));
 }

@@ -1,16 +1,18 @@
 import { isOpen } from "../../core/approval/request.ts";
 import { checkName, leftBehindCheck } from "../../core/cards/check.ts";
+import { parseCard } from "../../core/cards/parse-card.ts";
 import { patternsOf } from "../../core/policy/match.ts";
 import { code, short } from "../../core/text.ts";
 import type { PolicyContext } from "../../engine/context.ts";
 import type { RestoreHooks, ThreadContext } from "../../engine/gate.ts";
 import { readGap } from "../../engine/restore/gap.ts";
+import { isRefusal } from "../../github/errors.ts";
 import { listNewCommits } from "../../github/new-commits.ts";
 import { type OwnCheck, readOwnCheck } from "../../github/own-records.ts";
 import type { Pull } from "../../github/pull.ts";
 import { addPullCommits } from "../shared/inherited/pull-commits.ts";
 import { type MergeRequest, mergeRequestOf, mergeRequests } from "../shared/merge-requests.ts";
-import { putCheck } from "./put-check.ts";
+import { type Place, putCheck } from "./put-check.ts";
 
 /** The passing check that the app wrote on a head before the restore, if it is still the latest one. */
 export async function passFromGap(
@@ -23,7 +25,7 @@ export async function passFromGap(
   const [pattern] = patternsOf(policy, repo.defaultBranch, base);
   if (!gap || pattern === undefined) return undefined;
   const check = await readOwnCheck(api, repo, { appId: config.appId, sha: head, name: checkName(pattern) });
-  return check?.passes && check.thread === number && check.at <= gap.until ? check : undefined;
+  return isPassFromGap(check, number, gap.until) ? check : undefined;
 }
 
 export const mergeRestore: RestoreHooks<MergeRequest, ThreadContext> = {
@@ -46,19 +48,54 @@ export const mergeRestore: RestoreHooks<MergeRequest, ThreadContext> = {
   },
 };
 
-/** Takes back the pass of a pull request that was approved and closed in the gap, so that no later one inherits it. */
+/**
+ * Takes back the pass of a pull request that was approved in the gap, and then closed, retargeted or pushed to before
+ * the app heard of it. The database has forgotten that pass, and a later pull request with its head would inherit it.
+ */
 export async function withdrawForgottenPass(context: ThreadContext, pull: Pull): Promise<void> {
-  const { repo, store, policy, config } = context;
-  if (pull.state !== "closed" || !(await passFromGap(context, pull, pull.base))) return;
-  const check = leftBehindCheck(pull.number, "closed", config.publicUrl);
-  for (const pattern of patternsOf(policy, repo.defaultBranch, pull.base)) {
-    await putCheck(context, { sha: pull.head, pattern }, async () => {
-      const known = await mergeRequests.forSha(store.db, repo.id, pull.head);
-      // Another open pull request with this head writes the check itself.
-      const isShared = known.some(({ state, thread }) => isOpen(state) && thread !== pull.number);
-      return isShared ? {} : { check, forget: true, force: true };
-    });
+  const { api, repo, policy, config } = context;
+  const gap = await readGap(context);
+  if (!gap) return;
+  const patternsFor = (base: string): string[] => patternsOf(policy, repo.defaultBranch, base);
+  const inUse = pull.state === "closed" ? [] : patternsFor(pull.base);
+  for (const { head, base } of [...shownOnCards(context, gap.until), ...(pull.state === "closed" ? [pull] : [])]) {
+    for (const pattern of patternsFor(base)) {
+      if (pull.head.startsWith(head) && inUse.includes(pattern)) continue;
+      const place = { appId: config.appId, sha: head, name: checkName(pattern) };
+      // Any writer can edit a card, so it may name no commit at all.
+      const check = await readOwnCheck(api, repo, place).catch((error: unknown) =>
+        isRefusal(error) ? undefined : Promise.reject(error),
+      );
+      if (isPassFromGap(check, pull.number, gap.until)) await withdrawPass(context, pull, { sha: check.sha, pattern });
+    }
   }
+}
+
+function isPassFromGap(check: OwnCheck | undefined, pull: number, until: number): check is OwnCheck {
+  return check?.passes === true && check.thread === pull && check.at <= until;
+}
+
+/** The start of the head's SHA, and the base, on each merge card from before the restore. */
+function shownOnCards({ thread }: ThreadContext, until: number): { head: string; base: string }[] {
+  const comments = new Map([...thread.comments, ...thread.watched.values()].map((comment) => [comment.id, comment]));
+  return [...comments.values()].flatMap(({ ours, at, body }) => {
+    const base = ours && at <= until && / into `([^`]+)`$/.exec(parseCard(body)?.title ?? "")?.[1];
+    const head = base && /`merge` Merge `([0-9a-f]{7,64})`/.exec(body)?.[1];
+    return head ? [{ head, base }] : [];
+  });
+}
+
+function withdrawPass(context: ThreadContext, { number }: Pull, place: Place): Promise<void> {
+  const { repo, store, config } = context;
+  const check = leftBehindCheck(number, config.publicUrl);
+  return putCheck(context, place, async () => {
+    const known = await mergeRequests.forSha(store.db, repo.id, place.sha);
+    // Another open pull request with this head writes the check itself.
+    const isShared = known.some(
+      ({ state, thread, facts }) => isOpen(state) && thread !== number && facts.patterns.includes(place.pattern),
+    );
+    return isShared ? {} : { check, forget: true, force: true };
+  });
 }
 
 /**
