@@ -140,6 +140,24 @@ test("a merge queue merges the group that passes and drops the one that fails", 
   expect(repo.refs("refs/heads/gh-readonly-queue/")).toEqual({});
 });
 
+test("a queued pull request whose commits land by other means leaves no group behind", async () => {
+  const repo = await world.repo();
+  const { writer, agentBot } = repo;
+  await protect(repo, "refs/heads/main", [{ type: "merge_queue" }, requiredCheck()]);
+  const report = (head_sha: unknown) =>
+    agentBot.ok("POST", "check-runs", { name: "ci", head_sha, conclusion: "success" });
+  const [overtaken, behind] = [await writer.openPull(), await writer.openPull()];
+  for (const pull of [overtaken, behind]) {
+    await report(pull.head);
+    await writer.enqueue(pull);
+  }
+
+  await repo.seed("main", overtaken.head);
+
+  const groups = Object.keys(repo.refs("refs/heads/gh-readonly-queue/"));
+  expect(groups).toEqual([expect.stringContaining(`pr-${behind.number}-${overtaken.head}`)]);
+});
+
 test("a stack merges only when each of its pull requests meets the rules of its base", async () => {
   const repo = await world.repo();
   const { writer } = repo;

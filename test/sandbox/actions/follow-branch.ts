@@ -6,7 +6,7 @@ import { type Caller, openPulls, type Pull, type RefChange, type Repo } from "..
 import { announce, record, setState } from "./issues.ts";
 import { markMerged } from "./merging.ts";
 import { baseTip, fingerprint } from "./pull-facts.ts";
-import { dequeue } from "./queue.ts";
+import { advanceQueue, dequeue } from "./queue.ts";
 import { dismissReview } from "./reviews.ts";
 import { rulesOn } from "./rulesets.ts";
 import { isFastForward } from "./violations.ts";
@@ -24,10 +24,13 @@ export function followBranch(hub: Hub, repo: Repo, caller: Caller, change: RefCh
   for (const pull of from) moveHead(hub, pull, caller, change);
   // A pull request counts as merged once its commits reach the base, whatever the rules say.
   const reached = into.length > 0 ? ancestry(repo.objects, change.after) : new Set();
+  const queued = repo.queue.length;
   for (const pull of into.filter(({ head }) => reached.has(head))) {
     if (change.before !== NO_SHA) pull.baseSha = change.before;
     markMerged(hub, pull, caller, change.after);
   }
+  // The groups behind one that left are built anew. A closed entry is one that the queue is landing, and it does so itself.
+  if (repo.queue.length < queued && repo.queue.every(({ pull }) => pull.state === "open")) advanceQueue(hub, repo);
 }
 
 function moveHead(hub: Hub, pull: Pull, { account }: Caller, change: RefChange): void {

@@ -8,6 +8,7 @@ import { type Caller, openPulls, type Pull } from "../model/types.ts";
 import { commitTree, signatureOf } from "./commits.ts";
 import { announce, record, setState } from "./issues.ts";
 import { baseTip, closedIssues, commitsOf, mergedTree, trialChange } from "./pull-facts.ts";
+import { leaveAsMerged } from "./queue.ts";
 import { applyRefs, changeOf, refusalOf, violationMessage } from "./refs.ts";
 import { violations } from "./violations.ts";
 
@@ -78,10 +79,10 @@ export function land(hub: Hub, pull: Pull, caller: Caller, sha: string, activity
 export function markMerged(hub: Hub, pull: Pull, caller: Caller, sha: string): void {
   const [by, at] = [caller.account, hub.timestamp()];
   Object.assign(pull, { merged: { by, at, sha }, state: "closed", closedAt: at, closedBy: by });
-  pull.repo.queue = pull.repo.queue.filter((entry) => entry.pull !== pull);
   hub.lag.merged(pull);
   record(hub, pull, by, "merged");
   announce(hub, pull, by, "closed");
+  leaveAsMerged(hub, pull);
   for (const issue of closedIssues(hub, pull)) setState(hub, issue, by, "closed");
   if (pull.repo.deleteBranchOnMerge && pull.headRepo === pull.repo) deleteHead(hub, pull, caller);
 }

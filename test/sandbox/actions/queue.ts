@@ -38,6 +38,14 @@ export function dequeue(hub: Hub, pull: Pull, by: Account, reason: string): void
   advanceQueue(hub, pull.repo);
 }
 
+/** A pull request that is merged, by the queue or past it, leaves the queue together with its group's branch. */
+export function leaveAsMerged(hub: Hub, pull: Pull): void {
+  const entry = pull.repo.queue.find((one) => one.pull === pull);
+  if (!entry) return;
+  pull.repo.queue = pull.repo.queue.filter((one) => one !== entry);
+  destroyGroup(hub, entry, "merged");
+}
+
 /** Builds each entry's group on the one ahead, drops those that fail, and merges the first once it passes. */
 export function advanceQueue(hub: Hub, repo: Repo): void {
   const tips = new Map<string, string>();
@@ -60,7 +68,6 @@ export function advanceQueue(hub: Hub, repo: Repo): void {
     }
     if (first && states.every((state) => state === "passing")) {
       land(hub, pull, { account: by }, group.sha, "merge_queue_merge");
-      destroyGroup(hub, entry, "merged");
       advanceQueue(hub, repo);
       return;
     }
