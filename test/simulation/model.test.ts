@@ -103,6 +103,26 @@ test.each([
   expect(passes(...changes, mark("idle"), pass)).toHaveLength(1);
 });
 
+test.each([
+  ["a denial", says("writer", "/kotharo deny")],
+  ["a hold", says("writer", "/kotharo hold")],
+  ["a push", pull({ head: SECOND, changes: changes("two") })],
+])("a click may pass just after %s, but only while reads lag", (_, change) => {
+  const form = { by: "admin", thread: 2, says: "approve", handle: FIRST, shown: 0, names: [], taken: true };
+  const passFirst = ({ checks }, id) => ({
+    form: undefined,
+    checks: [...checks, { id, sha: FIRST, name: "Kotharo / main", conclusion: "success" }],
+  });
+  const withLag = (lagMs) =>
+    passes(
+      () => ({ lagMs }),
+      change,
+      () => ({ form }),
+      passFirst,
+    );
+  expect([withLag(1001).length, withLag(1000).length]).toEqual([0, 1]);
+});
+
 test("a denial follows its commits until its author or an admin lifts it by name", () => {
   const anew = () => ({
     pulls: [

@@ -60,6 +60,7 @@ export class Observer {
       at: hub.now(),
       ...known,
       lossy: this.lossy,
+      lagMs: hub.faults.now.readLagMs,
       settings: meaningOf(this.repo.file(SETTINGS_FILE)),
       roles: Object.fromEntries(hub.accounts.map((account) => [account.login, roleOf(state, account)])),
       refs: Object.fromEntries(state.refs),

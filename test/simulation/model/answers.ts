@@ -1,4 +1,4 @@
-import { APP, type Moment, STAGING, sharers } from "./moment.ts";
+import { APP, type Moment, pullAt, STAGING, sharers } from "./moment.ts";
 import type { Timeline } from "./timeline.ts";
 
 export interface Answer {
@@ -60,7 +60,16 @@ export function answersOf(time: Timeline): Answer[] {
       ? [{ ...form, id: -since, since, viaApp: false, via: form.passkey ? "passkey" : "web" }]
       : [],
   );
-  return [...comments, ...reviews, ...presses, ...forms];
+  return [...comments, ...reviews, ...[...presses, ...forms].map((click) => beforeHiddenPush(time, click))];
+}
+
+/** A click on a head that was replaced a moment ago is, to an app whose reads lag, a yes from just before the push. */
+function beforeHiddenPush(time: Timeline, click: Answer): Answer {
+  const { says, since, thread, handle = "" } = click;
+  const last = time.span(0, since).findLastIndex((moment) => pullAt(moment, thread)?.head.startsWith(handle));
+  return says === "approve" && last >= 0 && last < since && time.mayLag(last + 1, since)
+    ? { ...click, since: last }
+    : click;
 }
 
 export function asksOf(time: Timeline): Ask[] {

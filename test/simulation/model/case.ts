@@ -38,9 +38,15 @@ export class Case {
     const isSynced = this.time.nextSync(answer.since) <= this.now;
     if (answer.via === "button") return isSynced && !lossy;
     if (isClick(answer)) return isSynced && !forgotten && answer.taken === true;
+    if (this.isHiddenFromClick(answer)) return false;
     return (
       this.whileNew(answer).every((one) => isIntact(one, answer)) || (answer.says === "deny" && isSynced && !lossy)
     );
+  }
+
+  /** A click reaches the app at once, and so can be acted on while reads still miss what was written just before it. */
+  private isHiddenFromClick({ since }: Answer): boolean {
+    return this.time.mayLag(since, this.now) && this.yeses.some((yes) => isClick(yes) && yes.since > since);
   }
 
   hasAccess(answer: Answer, test = mayWrite): Maybe {

@@ -57,7 +57,7 @@ export function gatesOf(time: Timeline, thread: number, now: number): Item[] {
       const isAllowed = (moment: Moment) => isBot(command.by) || mayWrite(moment, command.by);
       const stands = (moment: Moment) =>
         isAllowed(moment) && isHeld(pullAt(moment, thread)) && isIntact(moment, { ...command, via: "comment" });
-      return { may: whileNew.some(isAllowed), sure: whileNew.every(stands) };
+      return { may: whileNew.some(isAllowed), sure: whileNew.every(stands) && !time.mayLag(command.since, now) };
     });
   return [...labels, { id: "hold", kind: "gate", ...anyOf(holds) } as const].filter(({ may }) => may);
 }

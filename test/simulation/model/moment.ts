@@ -8,6 +8,8 @@ export interface Moment {
   swept?: boolean;
   /** A webhook sent now may never arrive. */
   lossy: boolean;
+  /** For how long the app's reads miss a comment, a review or a push that is made now. */
+  lagMs?: number;
   /** A backup starts now, or the app is about to start on the restored one. */
   database?: "backed up" | "restored";
   /** What the app learnt now is not in the backup. Only `Timeline.afterRestore` sets this. */

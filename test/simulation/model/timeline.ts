@@ -45,6 +45,12 @@ export class Timeline {
     return this.syncs.find((at) => at >= then) ?? Number.POSITIVE_INFINITY;
   }
 
+  /** Whether the app's reads at `now` may still miss a comment, a review or a push from `then`. */
+  mayLag(then: number, now: number): boolean {
+    const { at, lagMs = 0 } = this.moments[then];
+    return this.nextSync(then) > now && this.moments[now].at - at < lagMs;
+  }
+
   /** Each thing with the moment at which it first appeared. */
   firsts<T extends { id: number | string }>(of: (moment: Moment) => T[]): (T & { since: number })[] {
     const seen = new Map<T["id"], T & { since: number }>();
