@@ -1,3 +1,4 @@
+import { changeIdOf } from "../core/changes/change-id.ts";
 import type { ChangedFile } from "../core/changes/changed-file.ts";
 import type { PackageChange } from "../core/changes/dependencies.ts";
 import type { FilePatch } from "../core/changes/patches.ts";
@@ -25,6 +26,8 @@ export interface Comparison {
   behind: number;
   /** What the head changes against the merge base. Missing when the list may be cut off. */
   files?: ChangedFile[];
+  /** See `changeIdOf`. Missing when the list of files may be cut off. */
+  changeId?: string;
   /** The paths of files that came without a patch, and change few enough lines to be submodules. */
   maybeSubmodules?: string[];
 }
@@ -64,6 +67,10 @@ export async function compare(api: Api, repo: Repo, base: string, head: string):
     commits: allListed ? commits.map(({ sha }) => sha) : undefined,
     linear: allListed && commits.every(({ parents }) => parents.length === 1),
     behind: behind_by,
+    changeId:
+      files && files.length < MOST_FILES
+        ? changeIdOf(files.map((file) => ({ ...patchOf(file), blob: file.sha })))
+        : undefined,
     maybeSubmodules: files?.filter(({ patch, changes }) => !patch && changes <= 2).map(({ filename }) => filename),
     files:
       files && files.length < MOST_FILES
@@ -81,12 +88,15 @@ export async function compare(api: Api, repo: Repo, base: string, head: string):
 export async function readPatches(api: Api, repo: Repo, base: string, head: string): Promise<Map<string, FilePatch>> {
   const compared = await readComparison(api, repo, base, head, 1);
   const patches = new Map<string, FilePatch>();
-  for (const { filename, previous_filename, status, patch } of (typeof compared !== "string" && compared.files) || []) {
-    const file = { path: filename, previousPath: status === "renamed" ? previous_filename : undefined, patch };
+  for (const file of ((typeof compared !== "string" && compared.files) || []).map(patchOf)) {
     if (file.previousPath && !patches.has(file.previousPath)) patches.set(file.previousPath, file);
     patches.set(file.path, file);
   }
   return patches;
+}
+
+function patchOf({ filename, previous_filename, status, patch }: NonNullable<Compared["files"]>[number]): FilePatch {
+  return { path: filename, previousPath: status === "renamed" ? previous_filename : undefined, patch };
 }
 
 export interface ReviewedPackage extends PackageChange {

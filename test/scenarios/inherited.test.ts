@@ -65,6 +65,26 @@ describe("a denial follows its commits", () => {
     expect(await state(pr)).toBe("success");
   });
 
+  test("into a pull request that makes the same change with new commits, and on from there", async () => {
+    const text = (first: string, last: string) => `${first}\n${"same\n".repeat(9)}${last}\n`;
+    const repo = await world.repo({ files: { "app.txt": text("one", "safe") } });
+    const { agentBot, writer, writer2 } = repo;
+    const old = await agentBot.openPull({ files: { "app.txt": text("one", "unsafe") } });
+    const denial = `pr-${old.number}-denial`;
+    await writer2.comment(old, "/kotharo deny");
+    await agentBot.close(old);
+    await repo.seed("main", { "app.txt": text("one\ntwo", "safe") });
+
+    const reworked = await agentBot.openPull({ files: { "app.txt": text("one\ntwo", "safer") } });
+    expect(await repo.card(reworked)).not.toContain(denial);
+    const rebased = await agentBot.openPull({ files: { "app.txt": text("one\ntwo", "unsafe") } });
+    await agentBot.pushTo(rebased, { "more.txt": "More\n" });
+    await writer.comment(rebased, `/kotharo approve ${rebased.head}`);
+    expect((await repo.check(rebased)).conclusion).toBe(HELD);
+    await writer2.comment(rebased, `/kotharo approve ${rebased.head} ${denial}`);
+    expect((await agentBot.merge(rebased)).status).toBe(200);
+  });
+
   test("into a force-push to main", async () => {
     const { repo, old, first, denial, agentBot, maintainer, admin } = await objectedTo();
     await agentBot.close(old);

@@ -7,6 +7,7 @@ import { listNewCommits, type NewCommits } from "../../github/new-commits.ts";
 import type { Pull } from "../../github/pull.ts";
 import { readRef } from "../../github/refs.ts";
 import { filesOf, impactOf } from "../shared/impact/impact.ts";
+import { traceCopiedChange } from "../shared/inherited/copies.ts";
 import { addPullCommits } from "../shared/inherited/pull-commits.ts";
 import type { MergeFacts } from "../shared/merge-requests.ts";
 import { PullInput } from "./inputs.ts";
@@ -18,7 +19,7 @@ const FAILURES_BEFORE_GIVING_UP = 2;
 
 type Measured = Required<Pick<MergeFacts, "compared" | "impact">>;
 
-/** What a pull request changes. Both ends are pinned to commits, so nothing is read twice while they stay. */
+/** What a pull request changes. The stored result is reused while its head and its base stay at the same commits. */
 export async function measure(context: ThreadContext, pull: Pull, base: string, facts: MergeFacts): Promise<Measured> {
   const { head } = pull;
   const baseSha =
@@ -42,7 +43,8 @@ export async function measure(context: ThreadContext, pull: Pull, base: string, 
   if (found?.mergeBase === head && known && facts.impact && facts.base === base && !context.recheck)
     return { compared: known, impact: facts.impact };
   const below = base === pull.base ? undefined : await mergeBaseBelow(context, pull);
-  const compared = { baseSha, head, mergeBase: found?.mergeBase, commits: found?.commits, below };
+  const { mergeBase, commits, changeId } = found ?? {};
+  const compared = { baseSha, head, mergeBase, commits, changeId, below };
   const key = digestOf([head, compared.mergeBase, context.files]);
   if (!context.recheck && facts.impact?.key === key) return { compared, impact: facts.impact };
 
@@ -81,13 +83,14 @@ export async function trackCommits(
   compared: NonNullable<MergeFacts["compared"]>,
   before: MergeFacts,
 ): Promise<NewCommits> {
-  const { baseSha, head, mergeBase, commits: listed } = compared;
+  const { baseSha, head, mergeBase, changeId, commits: listed } = compared;
   const isSame = !context.recheck && before.compared?.head === head && before.compared.mergeBase === mergeBase;
   const commits = listed
     ? { shas: listed, cutOff: false }
     : mergeBase === undefined
       ? { shas: [head], cutOff: true }
       : (isSame && before.commits) || (await listNewCommits(context.api, context.repo, baseSha, head));
+  if (changeId && !isSame) await traceCopiedChange(context, context.thread.number, changeId, commits.shas);
   await addPullCommits(context.store.db, context.repo.id, context.thread.number, commits.shas);
   return commits;
 }

@@ -39,6 +39,8 @@ export const MergeFacts = z.object({
       mergeBase: z.string().optional(),
       /** Those that the base lacks. Missing when there are too many to list. */
       commits: z.array(z.string()).optional(),
+      /** See `changeIdOf`. */
+      changeId: z.string().optional(),
       /** In a stack: its merge base with the branch just below it. */
       below: z.string().optional(),
     })
