@@ -1,5 +1,6 @@
 import { expect, test } from "@jest/globals";
-import { countStalled, runOrStall } from "../../src/engine/jobs/stalled.ts";
+import { runJob } from "../../src/engine/jobs/run.ts";
+import { countStalled, describeStallsWithoutRepo, runOrStall } from "../../src/engine/jobs/stalled.ts";
 import { KINDS, useStores } from "../store/stores.ts";
 
 const stores = useStores();
@@ -25,6 +26,23 @@ test.each(KINDS)("on %s, a job that GraphQL keeps refusing is reported and count
   await expect(run(20, () => Promise.reject(new AggregateError([new Error("down")])))).rejects.toBeDefined();
   await run(20, () => Promise.reject(refusal));
   expect(reports).toEqual([expect.stringContaining("Repository rule violations found")]);
+  expect(await countStalled(store.db)).toBe(1);
+  await run(0, async () => {});
+  expect(await countStalled(store.db)).toBe(0);
+});
+
+test.each(KINDS)("on %s, a job without a repo stalls too, and says why until it succeeds", async (kind) => {
+  const store = await stores.open(kind);
+  const run = (failures: number, work: () => Promise<void>) => {
+    const features = [{ jobs: [{ kind: { name: "sweep" }, run: work }] }];
+    const services = { store, features, github: { asApp() {} }, log: { warn() {} } } as never;
+    return runJob(services, { subject: "sweep:7:0", installationId: 7, priority: "background", failures });
+  };
+
+  await expect(run(0, () => Promise.reject(refusal))).rejects.toBe(refusal);
+  await expect(run(20, () => Promise.reject(new Error("down")))).rejects.toThrow("down");
+  for (const failures of [20, 0]) await run(failures, () => Promise.reject(refusal));
+  expect(await describeStallsWithoutRepo(store.db)).toEqual([expect.stringMatching(/sweep:7:0.*rule violations/)]);
   expect(await countStalled(store.db)).toBe(1);
   await run(0, async () => {});
   expect(await countStalled(store.db)).toBe(0);

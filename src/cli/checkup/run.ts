@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { count, list } from "../../core/text.ts";
+import { describeStallsWithoutRepo } from "../../engine/jobs/stalled.ts";
 import type { Api } from "../../github/api.ts";
 import { listHookDeliveries, readHookSettings, wasAccepted } from "../../github/hook-deliveries.ts";
 import { listInstallations, readRegistration } from "../../github/installations.ts";
@@ -47,6 +48,7 @@ async function checkDatabase(report: Report, location: Location): Promise<Store 
   const name = location.kind === "sqlite" ? location.file : "PostgreSQL";
   report.say("ok", `Database: ${name}, with ${count(pending, "job")} waiting`);
   if (failing > 0) report.say("problem", `Jobs that keep failing: ${failing}. The server's log says why.`);
+  for (const stall of await describeStallsWithoutRepo(store.db)) report.say("problem", stall);
   return store;
 }
 

@@ -21,6 +21,7 @@ import { rejudge } from "../rejudge.ts";
 import { enqueue, ofInstallation, ofRepo, parseSubjectKey } from "../subjects.ts";
 import { lastJudged } from "./repo.ts";
 import { runnerOf } from "./run.ts";
+import { forgetStall } from "./stalled.ts";
 
 type InstallationJob = Job<InputOf<typeof INSTALLATION>>;
 
@@ -95,6 +96,7 @@ async function syncRepos(job: InstallationJob, installation: Installation): Prom
 async function uninstall(job: InstallationJob, db: Db, installationId: number): Promise<void> {
   for (const repo of await activeRepos(db, installationId)) await removeRepo(job, db, repo);
   await removeInstallation(db, installationId);
+  await forgetStall(db, ofInstallation(SWEEP, installationId));
 }
 
 async function removeRepo(job: InstallationJob, db: Db, repo: Repo): Promise<void> {

@@ -5,7 +5,7 @@ import { findInstallation, findRepo } from "../../store/repos.ts";
 import type { Job, RepoJob } from "../context.ts";
 import type { Services } from "../services.ts";
 import { parseSubjectKey, type SubjectKind } from "../subjects.ts";
-import { runOrStall } from "./stalled.ts";
+import { runOrStall, runOrStallWithoutRepo } from "./stalled.ts";
 
 export interface JobRunner<Input = unknown> {
   kind: SubjectKind<Input>;
@@ -52,5 +52,6 @@ export async function runJob(
   const subject = { kind: runner.kind, installationId, id, part };
   const inputs = await pendingInputs(services.store.db, queued.subject, runner.kind.input);
   const api = services.github.asApp();
-  await runner.run({ ...services, subject, priority, failures, inputs, api, once: createOnce() });
+  const job = { ...services, subject, priority, failures, inputs, api, once: createOnce() };
+  await (runner.isForRepo ? runner.run(job) : runOrStallWithoutRepo(job, runner.run));
 }
