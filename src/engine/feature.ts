@@ -14,6 +14,7 @@ import type { SharedInput } from "./inputs.ts";
 import type { JobRunner } from "./jobs/run.ts";
 import type { LoadedPolicy } from "./policy/load.ts";
 import type { Services } from "./services.ts";
+
 /** Everything that one folder of gates/ adds to the app. The engine knows features only through this. */
 export interface Feature extends Partial<Hooks> {
   gate?: Gate;

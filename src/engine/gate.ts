@@ -11,6 +11,7 @@ import type { Session } from "../store/store.ts";
 import type { Job, PolicyContext, RepoJob } from "./context.ts";
 import type { SharedInput } from "./inputs.ts";
 import type { People } from "./people.ts";
+
 /** What a gate is given. The policy, and the thread if there is one, were read at the start of this run. */
 export interface GateContext extends PolicyContext, Pick<Job<SharedInput>, "failures" | "once"> {
   readonly thread?: Thread;

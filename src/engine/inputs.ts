@@ -9,6 +9,7 @@ import type { StoredInput } from "../store/inputs.ts";
 import { checkStored } from "../store/json.ts";
 import type { Session } from "../store/store.ts";
 import { ofRepo, type Subject, type SubjectKind, sendInput } from "./subjects.ts";
+
 // The engine's own subjects, and the inputs that it understands. Features declare theirs in their own folders.
 
 /** An input for a job that several features share. Each feature validates its own kinds with `inputsOf`. */

@@ -116,7 +116,7 @@ export const Revision = z.object({
   shownAt: z.number().nullable(),
   /** True if the request had other content before this. */
   replaced: z.boolean(),
-  /** When each item was first listed; 0 for those that were there from the start. */
+  /** By item id: when a card or check first listed it. 0 for those that were there from the start. */
   listed: z.record(z.string(), z.number()),
 });
 export type Revision = z.infer<typeof Revision>;

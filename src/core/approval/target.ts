@@ -14,6 +14,7 @@ export interface Candidate {
   earlier: Revision[];
 }
 
+/** The request and content that a yes is for, or why that cannot be told. */
 export type Aim<C> = { candidate: C; revision: Revision } | { candidate?: C; why: string };
 
 export function looksLikeHandle(word: string): boolean {
@@ -61,6 +62,7 @@ export function aimNamed<C extends Candidate>(candidates: C[], prefix: string, a
   return shown ? { candidate, revision: shown } : { candidate, why: `${code(prefix)} is no longer the head` };
 }
 
+/** Whether people could see this content at that time. */
 export function shownBy(revision: Revision, at: number): boolean {
   return revision.shownAt !== null && revision.shownAt <= at;
 }

@@ -17,7 +17,7 @@ export interface CommandLine {
 
 export interface CommandContext extends ThreadContext, AnswerContext {
   readonly thread: Thread;
-  /** It was written in the time that a restore lost, and is being run again. */
+  /** The command was written between a backup and its restore, and is being run again. */
   readonly isReplay?: boolean;
 }
 

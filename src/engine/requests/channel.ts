@@ -3,6 +3,7 @@ import type { Ending, View } from "../../core/cards/view.ts";
 import type { Request } from "../../core/request.ts";
 import type { RequestPlace } from "../../store/requests.ts";
 import type { Reading } from "../gate.ts";
+
 /** Where requests are shown and answered. Every request has its web page; a thread adds a card and comments. */
 export interface Channel {
   place: RequestPlace;

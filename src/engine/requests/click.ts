@@ -45,7 +45,7 @@ async function approveOrTakeBack(
       ? sayYes(context, attempt, { candidate: open, revision: open.revision }, names)
       : takeBack(context, attempt, [open], whose);
   }
-  // Taking back one's own yes only tightens, so an old page may do it. Having seen no denial, it lifts none.
+  // Taking back one's own yes only tightens, so an outdated page may do it. `denialsSeen: 0` stops it lifting a denial.
   const isOwnYes =
     whose === attempt.by.login.toLowerCase() && standingYeses(open.answers).some(({ by }) => by.id === attempt.by.id);
   return says === "revoke" && isOwnYes

@@ -1,4 +1,5 @@
 import type { Request } from "../../core/request.ts";
+
 /** How many of a gate's requests may wait in one repo. */
 export interface RequestLimit {
   /** Such as "deploy requests". */

@@ -5,6 +5,7 @@ import type { Request } from "../../core/request.ts";
 import type { RequestStatus } from "../../store/requests.ts";
 import type { Session } from "../../store/store.ts";
 import type { GateContext, Reading } from "../gate.ts";
+
 /** An open request that this run has read. */
 export interface OpenRequest extends Candidate {
   request: Request;
@@ -20,7 +21,7 @@ export interface RequestsHere {
   readonly loaded: OpenRequest[];
   /** All of them, read or not. */
   readonly open: RequestStatus[];
-  /** How many waiting requests this run found ended. */
+  /** How many requests were waiting until this run found that they had ended. A bare approve may have meant one. */
   readonly justEnded: number;
   /** Loads the requests whose id or handle starts with `prefix`. Returns all loaded requests, not only those. */
   named(prefix: string): Promise<OpenRequest[]>;

@@ -20,6 +20,7 @@ import { type OpenRequest, type RequestsHere, UnreadableRequest } from "./open-r
 import { completeScopes } from "./scopes.ts";
 import { endRequest } from "./verdicts.ts";
 import { reviewAnswers } from "./withdraw.ts";
+
 /**
  * The requests of one channel during one run. It reads the stale ones (see `markStale`) and the pull request. Others
  * are read only when an input refers to them, so that an event's cost does not depend on what else waits.
@@ -95,7 +96,7 @@ export class OpenRequests implements RequestsHere {
     this.#staleness.set(request.id, (this.#staleness.get(request.id) ?? 0) + 1);
   }
 
-  /** Makes sure that a request is stale until `settle` is called for it. */
+  /** Marks a request to be read again by the next run, unless this run gets as far as calling `settle` for it. */
   async keepStale(id: string): Promise<void> {
     if (this.#staleness.get(id)) return;
     await markStale(this.#context.store.db, [id]);

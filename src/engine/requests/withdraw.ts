@@ -126,7 +126,7 @@ function whyLostAccess(context: GateContext, open: OpenRequest, answer: Answer):
   return left && `they left ${code(`@${left}`)}`;
 }
 
-// A denial outlives its comment. One made by a review ends with it, unless lifting takes a passkey.
+// Deleting its comment does not lift a denial. Dismissing or replacing its review does, unless that takes a passkey.
 function whyLifted(context: GateContext, open: OpenRequest, answer: Answer): string | undefined {
   return endsWithItsReview(decide(open.facts), answer) ? whyGone(context, answer) : undefined;
 }

@@ -10,6 +10,7 @@ import type { GateContext } from "../gate.ts";
 import { type SharedInput, storedInputsOf, WithdrawInput } from "../inputs.ts";
 import type { Services } from "../services.ts";
 import type { OpenRequests } from "./open-requests.ts";
+
 /** Why this person cannot take a request back, as Markdown. */
 export function whyNotWithdraw(
   services: Services,

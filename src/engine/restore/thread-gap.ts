@@ -19,7 +19,7 @@ export const ThreadGap = z.object({
   cursor: z.number(),
   /** For each request that was made again, the id that it had in the gap. */
   formerIds: z.record(z.string(), z.string()),
-  /** The sources of the old yeses that the app's own check vouched for. */
+  /** The sources of the yeses from before the restore that still count, because the check that they passed still does. */
   confirmed: z.array(z.string()),
   /** This run is the thread's first since the restore. Never stored. */
   isNew: z.boolean().optional(),

@@ -9,6 +9,7 @@ import { whyGone } from "../requests/withdraw.ts";
 import { findCard, writeCard } from "./cards.ts";
 import { readCommentsOf } from "./read.ts";
 import type { ThreadJob } from "./state.ts";
+
 /**
  * The requests that a change in the thread itself concerns: their card was edited or deleted, or a comment that held a
  * yes was. A recheck, a restore and the thread's own deletion concern them all.

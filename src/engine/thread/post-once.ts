@@ -25,7 +25,7 @@ export async function postOnce(job: ThreadJob, key: string, post: () => Promise<
   return nodeId;
 }
 
-/** Once a comment of the app has been read back, its absence means that it was deleted. */
+/** Stops waiting for the app's comments that this read shows. If one is missing later, it was deleted. */
 export async function forgetSeenPosts(job: ThreadJob): Promise<void> {
   for (const [key, { nodeId = "" }] of Object.entries(job.state.unseenPosts ?? {})) {
     if (findComment(job.thread, nodeId)) await notePost(job, key, undefined);

@@ -6,6 +6,7 @@ import { gatesOf } from "../feature.ts";
 import type { Gate } from "../gate.ts";
 import type { Services } from "../services.ts";
 import type { ThreadJob } from "./state.ts";
+
 /** The gate whose requests are pull requests. */
 export function pullRequestGate(services: Services): Gate | undefined {
   return gatesOf(services).find(({ pullRequest }) => pullRequest);

@@ -14,7 +14,7 @@ import type { MergeRequest } from "../shared/merge-requests.ts";
 import { recordBranchDeleted } from "../shared/merged-branches.ts";
 import { deleteBranch } from "../shared/rest-swaps.ts";
 
-/** The app's ruleset stops GitHub from deleting a merged branch, so the app does, as the card said, or says why not. */
+/** Deletes a merged branch if its card said so, or replies why not. The app's ruleset stops GitHub from doing this. */
 export async function deleteMergedBranch(context: ThreadContext, { id, state, facts }: MergeRequest): Promise<void> {
   const { api, repo } = context;
   const { pull } = context.thread;

@@ -94,7 +94,7 @@ async function firstChanged(context: QueueContext, pulls: QueuedPull[]): Promise
   return undefined;
 }
 
-/** Whether each pull request has been re-read for this group. Queues the rest; their jobs then queue this one. */
+/** Whether each pull request has been read again for this group. Queues the rest; their jobs then queue this one. */
 async function areFresh({ repo, store }: QueueContext, { sha, round }: Group, pulls: QueuedPull[]): Promise<boolean> {
   const key = `group:${sha}:${round}`;
   let fresh = true;

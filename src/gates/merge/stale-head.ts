@@ -11,8 +11,8 @@ export const Push = z.object({ earlier: z.string(), head: z.string() });
 export type Push = z.infer<typeof Push>;
 
 /**
- * Whether the head that was read is from before the pushes. If not, it is theirs, or that of a later push whose
- * webhook is still to come. `pushes` are in the order they arrived, and `knownHeads` are the heads from before them.
+ * Whether GitHub gave a head that these pushes have replaced. Any other head is that of the last push, or of a later
+ * one whose webhook is still to come. `pushes` are in the order they arrived, and `knownHeads` are the heads from before them.
  */
 export function isStaleHead(read: string, pushes: Push[], knownHeads: string[]): boolean {
   if (pushes.at(-1)?.head === read) return false;
