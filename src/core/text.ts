@@ -39,9 +39,13 @@ export function count(number: number, noun: string): string {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }
 
+/** Each is made on first use, since making one is slow. */
+const listFormats: Partial<Record<Intl.ListFormatType, Intl.ListFormat>> = {};
+
 /** "a, b and c", or "a, b and 7 more". */
 export function list(parts: string[], limit = 10, type: "conjunction" | "disjunction" = "conjunction"): string {
-  return new Intl.ListFormat("en-GB", { type }).format(capped(parts, limit));
+  listFormats[type] ??= new Intl.ListFormat("en-GB", { type });
+  return listFormats[type].format(capped(parts, limit));
 }
 
 /** Users' texts as a `list` of code spans. */

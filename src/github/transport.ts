@@ -10,9 +10,12 @@ export interface Transport {
   timeoutMs: number;
 }
 
+/** All that Octokit reads of a `Response`. A real one would put the body into a stream again. */
+type Reply = Pick<Response, "url" | "status" | "headers" | "text" | "arrayBuffer">;
+
 /** A `fetch` for one installation. A cached reply is used only after GitHub has answered 304 Not Modified. */
 export function fetchAs(caller: number, { clock, cache, timeoutMs }: Transport) {
-  return async (url: string, init: RequestInit): Promise<Response> => {
+  return async (url: string, init: RequestInit): Promise<Reply> => {
     const headers = new Headers(init.headers);
     headers.set("x-github-api-version", API_VERSION);
     const key = init.method === "GET" && !headers.has("if-none-match") && `${caller} ${headers.get("accept")} ${url}`;
@@ -27,14 +30,14 @@ export function fetchAs(caller: number, { clock, cache, timeoutMs }: Transport) 
 
     if (key && cached && reply.status === 304) {
       // The ETag covers only the body: a page that is unchanged may have gained a next one.
-      const merged = new Map([...cached.headers, ...reply.headers]);
-      return rebuild(reply, cached.body, 200, [...merged]);
+      const merged = new Headers([...new Map([...cached.headers, ...reply.headers])]);
+      return withBody({ url: reply.url, status: 200, headers: merged }, cached.body);
     }
     const etag = reply.headers.get("etag");
     if (key && etag && reply.status === 200 && !isFullLastPage(url, reply, body)) {
       cache.set(key, { etag, body, headers: [...reply.headers].filter(([name]) => KEPT_HEADERS.has(name)) });
     }
-    return rebuild(reply, body, reply.status, [...reply.headers]);
+    return withBody(reply, body);
   };
 }
 
@@ -50,7 +53,6 @@ function isFullLastPage(url: string, reply: Response, body: ArrayBuffer): boolea
   return isList && JSON.parse(new TextDecoder().decode(body)).length >= size;
 }
 
-function rebuild({ url }: Response, body: ArrayBuffer, status: number, headers: [string, string][]): Response {
-  const response = new Response(body.byteLength > 0 ? body : null, { status, headers });
-  return Object.defineProperty(response, "url", { value: url });
+function withBody({ url, status, headers }: Pick<Reply, "url" | "status" | "headers">, body: ArrayBuffer): Reply {
+  return { url, status, headers, text: async () => new TextDecoder().decode(body), arrayBuffer: async () => body };
 }

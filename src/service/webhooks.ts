@@ -1,6 +1,7 @@
 import { verifyWithFallback } from "@octokit/webhooks-methods";
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { except } from "hono/combine";
 import type { Probot } from "probot";
 import { inTime } from "./in-time.ts";
 import type { ServerServices } from "./open.ts";
@@ -26,7 +27,8 @@ export function webhookRoutes({ config, github, log }: ServerServices, count: (s
       await next();
       count(c.res.status);
     },
-    limit,
+    // The limit wraps each body in a web stream, which costs more than all the rest of a small webhook.
+    except((c) => Number(c.req.header("content-length")) <= MAX_BYTES, limit),
     async (c) => {
       // Not `c.req.text()`, which drops a byte order mark that the signature covers.
       const body = Buffer.from(await c.req.arrayBuffer()).toString();

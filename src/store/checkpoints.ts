@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import type { z } from "zod";
 import { readJson } from "./json.ts";
 import { upsert } from "./rows.ts";
@@ -39,12 +40,10 @@ export function checkpoints<T>(
     const id = { owner_id: ownerId, name, key: String(keyOrNumber) };
     return {
       async get(db) {
-        const row = await db
-          .selectFrom("checkpoints")
-          .select("value")
-          .where(({ and }) => and(id))
-          .executeTakeFirst();
-        return row && parse(row.value, ownerId, id.key);
+        // An event makes over twenty of these reads, and the query builder costs more than the database does.
+        const { rows } = await sql<{ value: string }>`
+          select value from checkpoints where owner_id = ${ownerId} and name = ${name} and key = ${id.key}`.execute(db);
+        return rows[0] && parse(rows[0].value, ownerId, id.key);
       },
       async set(db, value) {
         const row = { ...id, scope, value: JSON.stringify(value), changed_at: Date.now() };
