@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "@jest/globals";
@@ -11,16 +11,18 @@ const { folder, atEnd } = useStores();
 const run = (cwd: string, command: string, ...args: string[]) =>
   execFileSync(command, args, { cwd, encoding: "utf8", stdio: "pipe" }).trim();
 
+/** Packs a clone, since packing rebuilds `dist`, which other tests may be running. */
 function tarball() {
-  const into = folder();
-  run(ROOT, "npm", "pack", "--pack-destination", into);
+  const [clone, into] = [folder(), folder()];
+  run(clone, "git", "clone", "--quiet", ROOT, ".");
+  symlinkSync(join(ROOT, "node_modules"), join(clone, "node_modules"));
+  run(clone, "npm", "pack", "--pack-destination", into);
   return join(into, readdirSync(into)[0]);
 }
 
-/** Of the last commit: changes since are not in it. */
 const gitUrl = () => `git+${pathToFileURL(ROOT).href.replace(/\/$/, "")}#${run(ROOT, "git", "rev-parse", "HEAD")}`;
 
-/** Each installs into a folder, and returns where the command and the package are. */
+/** Each installs the last commit into a folder, and returns where the command and the package are. */
 const INSTALLS: Record<string, (home: string) => { command: string; modules: string }> = {
   "a tarball": (home) => installAsDependency(home, tarball()),
   "a git URL": (home) => installAsDependency(home, gitUrl()),
