@@ -33,10 +33,14 @@ export class Org {
   }
 
   /** The app is not installed on them yet. */
-  repos(count: number, fieldsOf: (index: number) => Partial<Repo> = () => ({})): Repo[] {
+  repos(
+    count: number,
+    fieldsOf: (index: number) => Partial<Repo> = () => ({}),
+    owner: Account = found(this.hub.org(ORG)),
+  ): Repo[] {
     const { hub, template } = this;
     return Array.from({ length: count }, (_, index) =>
-      createRepo(hub, found(hub.org(ORG)), `repo-${hub.repos.size}`, {
+      createRepo(hub, owner, `repo-${hub.repos.size}`, {
         objects: template.objects,
         refs: new Map(template.refs),
         activity: [...template.activity],
@@ -49,7 +53,7 @@ export class Org {
   /** With one webhook for them all. */
   install(repos: Repo[]): Repo[] {
     const { hub } = this;
-    const [org, admin] = [found(hub.org(ORG)), found(hub.account("admin"))];
+    const [org, admin] = [found(repos[0]).owner, found(hub.account("admin"))];
     const selected = hub.installationOn(org)?.repos;
     if (selected instanceof Set) {
       for (const repo of repos.slice(1)) selected.add(repo);

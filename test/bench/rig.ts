@@ -34,6 +34,9 @@ export interface Outcome {
   checkMs?: number;
 }
 
+/** What every rig is started with. The benchmark sets `appCommand` to measure an altered app. */
+export const RIG_DEFAULTS: SandboxOptions = {};
+
 /** Gives `measure` a fresh sandbox and app of its own. */
 export async function withRig<T>(
   measure: (rig: Rig) => Promise<T>,
@@ -42,7 +45,7 @@ export async function withRig<T>(
 ): Promise<T> {
   const rig = new Rig();
   try {
-    await rig.start(options, database);
+    await rig.start({ ...RIG_DEFAULTS, ...options }, database);
     return await measure(rig);
   } finally {
     await rig.world.stop();

@@ -1,7 +1,8 @@
 import { Command, InvalidArgumentError } from "commander";
+import { withAlteredApp } from "../sandbox/app/altered.ts";
 import { buildIfStale } from "../sandbox/app/build.ts";
 import { playBatch } from "./batch.ts";
-import { BUGS, type Bug, withBug } from "./planted.ts";
+import { BUGS, type Bug } from "./planted.ts";
 import { describeFailure } from "./report.ts";
 import { describeTotals, type Totals } from "./totals.ts";
 import { BATCH } from "./weather.ts";
@@ -85,8 +86,13 @@ async function catches(bug: Bug, appCommand: string): Promise<boolean> {
 }
 
 async function catchesAll(): Promise<boolean> {
+  const waiting = [...BUGS];
   const results: boolean[] = [];
-  for (const bug of BUGS) results.push(await withBug(bug, (appCommand) => catches(bug, appCommand)));
+  const work = async () => {
+    for (let bug = waiting.shift(); bug; bug = waiting.shift())
+      results.push(await withAlteredApp([bug], (appCommand) => catches(bug, appCommand)));
+  };
+  await Promise.all(Array.from({ length: jobs }, work));
   return results.every(Boolean);
 }
 

@@ -4,7 +4,6 @@ import { planHistory } from "./history.ts";
 import { judge } from "./model/judge.ts";
 import { APP, type Moment } from "./model/moment.ts";
 import { HistoryRecord } from "./model/record.ts";
-import { BUGS } from "./planted.ts";
 import { planWeather } from "./weather.ts";
 
 const [FIRST, SECOND] = ["a".repeat(40), "b".repeat(40)];
@@ -63,13 +62,6 @@ test("the model imports nothing but itself", () => {
   const imports = sources.flatMap((text) => [...text.matchAll(/ from "(.+?)"/g)].map(([, path]) => path));
   expect(imports.length).toBeGreaterThan(0);
   expect(imports.filter((path) => !/^\.\/[\w-]+\.ts$/.test(path))).toEqual([]);
-});
-
-test.each(BUGS)("the source has one place for the planted bug: $name", ({ right }) => {
-  const folder = new URL("../../src/", import.meta.url);
-  const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => /\.tsx?$/.test(name));
-  const source = names.map((name) => readFileSync(new URL(name, folder), "utf8")).join("\n");
-  expect(source.split(right).length - 1).toBe(1);
 });
 
 test("a seed gives one history and one run of faults", () => {

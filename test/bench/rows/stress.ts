@@ -6,6 +6,7 @@ import { type Rig, withRig } from "../rig.ts";
 import { warmRepo } from "./events.ts";
 
 const BURST = { repos: 20, pulls: 1000 };
+const BACKLOG = 400;
 const OVER_THE_LIMITS = 100;
 const ACKS_BEFORE_KILL = 100;
 const OUTAGE = { ms: 10_000, events: 20 };
@@ -59,6 +60,21 @@ export const burstRow = (keepAlive: boolean): Row => ({
       ];
     }),
 });
+
+export const neighbourRow: Row = {
+  title: `One PR, while another installation has a backlog of ${BACKLOG}`,
+  pacing: false,
+  measure: () =>
+    withRig(async (rig) => {
+      const { org, hub } = rig;
+      const busy = await warmRepo(rig, ["opened"]);
+      const [quiet] = (await rig.prepare(() => org.install(org.repos(1, undefined, hub.account("admin"))))) as [Repo];
+      await rig.flood(true, () => Array.from({ length: BACKLOG }, () => org.open(busy)));
+      const pull = org.open(quiet);
+      const seconds = await waitFor(() => waiting(rig, [pull]) === 1);
+      return [under("Time to its check", seconds * 1000, 1000, "ms")];
+    }),
+};
 
 export const limitsRow: Row = {
   title: `${OVER_THE_LIMITS} PRs at once, which is more than GitHub's limits allow in a minute`,
