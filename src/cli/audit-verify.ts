@@ -6,7 +6,7 @@ import { count, short } from "../core/text.ts";
 import { readCredentials } from "../service/credentials.ts";
 import { loadEnvironment } from "../service/environment.ts";
 import { FEATURES } from "../service/features.ts";
-import { withStore } from "../service/open.ts";
+import { withStore } from "../service/storage.ts";
 import { readVariables } from "../service/variables.ts";
 import { findActiveRepoNamed } from "../store/repos.ts";
 import { createCommandClient } from "./app-client.ts";

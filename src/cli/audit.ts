@@ -56,7 +56,7 @@ async function printEvents(): Promise<void> {
 
 async function printPolicy(typed: string): Promise<void> {
   const { findPolicy, POLICY_NOT_KEPT } = await import("../store/policies.ts");
-  const { withStore } = await import("../service/open.ts");
+  const { withStore } = await import("../service/storage.ts");
   const digest = typed.trim().toLowerCase();
   if (!/^[\da-f]{12}$/.test(digest)) throw new Error("Give all 12 characters of a ledger entry's policy field.");
   const values = await withStore(({ db }) => findPolicy(db, digest));
@@ -69,7 +69,7 @@ async function audit(options: TypedFilter & { format: ExportFormat }): Promise<v
   const { exportLedger } = await import("../web/ledger-export.ts");
   const { searchLedger } = await import("../store/ledger-search.ts");
   const { repoIdsNamed } = await import("../store/overview.ts");
-  const { withStore } = await import("../service/open.ts");
+  const { withStore } = await import("../service/storage.ts");
   const read = readFilter(options);
   if ("problem" in read) throw new Error(`--${read.field} ${read.problem}.`);
   const { repo } = read.filter;

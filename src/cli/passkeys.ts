@@ -19,7 +19,7 @@ export function addPasskeys(program: Command): void {
 }
 
 async function printKeys(): Promise<void> {
-  const { withStore } = await import("../service/open.ts");
+  const { withStore } = await import("../service/storage.ts");
   const { exportPasskeys } = await import("../store/passkeys.ts");
   const keys = await withStore(({ db }) => exportPasskeys(db));
   const file: KeyFile = { version: 1, exportedAt: new Date().toISOString(), keys };
@@ -27,7 +27,7 @@ async function printKeys(): Promise<void> {
 }
 
 async function reset(login: string): Promise<void> {
-  const { withStore } = await import("../service/open.ts");
+  const { withStore } = await import("../service/storage.ts");
   const { keyOwners, revokeKeys } = await import("../store/agent-keys.ts");
   const { record } = await import("../store/ledger.ts");
   const { changePasskeys, forgetPerson, passkeyOwners } = await import("../store/passkeys.ts");

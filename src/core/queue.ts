@@ -9,12 +9,12 @@ export interface NewJob {
   deliveryId?: string;
 }
 
-export interface Job extends NewJob {
+export interface QueuedJob extends NewJob {
   /** How many runs in a row have failed before this one. */
   failures: number;
 }
 
-export type RunJob = (job: Job) => Promise<void>;
+export type RunJob = (job: QueuedJob) => Promise<void>;
 
 export interface QueueStats {
   /** Subjects whose job is running, due or awaiting a retry. */

@@ -6,16 +6,17 @@ import type { Person } from "../core/approval/person.ts";
 import { type Item, isOpen } from "../core/approval/request.ts";
 import { deniedBy } from "../core/cards/card.ts";
 import { plainText } from "../core/cards/plain-text.ts";
-import type { Config } from "../core/config.ts";
 import type { Request } from "../core/request.ts";
 import { code } from "../core/text.ts";
 import { findRequest, markStale } from "../store/requests.ts";
 import type { PolicyContext, RepoContext } from "./context.ts";
+import { gateOf } from "./feature.ts";
 import { type SharedInput, subjectOfRequest, type WithdrawInput } from "./inputs.ts";
 import { readPolicy } from "./policy/load.ts";
 import { freezeItemOf } from "./requests/freeze.ts";
 import { requestUrl } from "./requests/judge.ts";
 import { whyNotWithdraw } from "./requests/withdrawals.ts";
+import type { Services } from "./services.ts";
 import { type Subject, sendInput, waitUntilHandled } from "./subjects.ts";
 
 // What an agent can do with requests. Each kind of `Ask` goes to the feature that has a handler for it.
@@ -41,6 +42,8 @@ export interface AskHandler<A extends Ask = Ask> {
   ask(context: AskContext, ask: A): Promise<Request | NoRequest>;
   /** Whether the agent may do it by itself now. It makes no request. `reason` is Markdown. */
   clearance(context: AskContext, ask: A): Promise<Clearance>;
+  /** Whether a freeze holds what is asked for. */
+  isFreezable(ask: A): boolean;
 }
 
 export type AskHandlers = { [Kind in Ask["kind"]]?: AskHandler<AskOf<Kind>> };
@@ -63,22 +66,16 @@ export async function ask(context: RepoContext, body: AskBody, asker: Person): P
   if (!("id" in found)) {
     return { id: null, state: "approved", url: null, reason: plainText(found.reason), title: plainText(found.title) };
   }
-  return agentView(context.config, found.view ? found : ((await judgeNow(context, found)) ?? found));
+  return agentView(context, found.view ? found : ((await judgeNow(context, found)) ?? found));
 }
 
 export async function clearance(context: RepoContext, body: AskBody, asker: Person): Promise<Clearance> {
   const handler = handlerOf(context, body.ask);
   const { reason, ...rest } = await handler.clearance(await askContext(context, body, asker), body.ask);
-  const freeze = !rest.cleared && !rest.denied && isFreezableAsk(body.ask) && (await freezeItemOf(context));
+  const freeze = !rest.cleared && !rest.denied && handler.isFreezable(body.ask) && (await freezeItemOf(context));
   return freeze
     ? { ...rest, frozen: true, reason: plainText(frozenText(freeze)) }
     : { ...rest, reason: plainText(reason) };
-}
-
-/** Of what happens on the agent's own machine, a freeze holds only deploys. A grant can still be asked for. */
-export function isFreezableAsk(asked: Pick<Ask, "kind"> & { action?: string }): boolean {
-  if (asked.kind === "grant") return false;
-  return asked.kind !== "local" || asked.action?.startsWith("deploy-") === true;
 }
 
 /** What an agent is told of a freeze, as Markdown. */
@@ -98,12 +95,12 @@ export async function askToRestore(context: RepoContext, backup: string, asker: 
 
 /** Takes back the asker's own request. One that has ended is returned as it is. */
 export async function withdrawRequest(context: RepoContext, request: Request, asker: Person): Promise<AgentRequest> {
-  if (!isOpen(request.state)) return agentView(context.config, request);
+  if (!isOpen(request.state)) return agentView(context, request);
   const before = whyNotWithdraw(context, request, request.decision?.verdict, asker);
   if (before) throw new AskRefused(before);
   const input: WithdrawInput = { kind: "withdraw", requestId: request.id, by: asker };
   const after = await judgeNow(context, request, input);
-  if (after && !isOpen(after.state)) return agentView(context.config, after);
+  if (after && !isOpen(after.state)) return agentView(context, after);
   throw new AskRefused(
     whyNotWithdraw(context, request, after?.decision?.verdict, asker) ??
       "The withdrawal is queued, but has not taken effect yet. Check with `kotharo status` in a moment.",
@@ -144,16 +141,18 @@ export function agentsWords(why: string): string {
   return `The agent's own words, which nobody has checked: ${code(why, API_LIMITS.whyCharacters)}`;
 }
 
-export function agentView(config: Config, request: Request): AgentRequest {
+export function agentView(services: Services, request: Request): AgentRequest {
   const { id, view } = request;
-  const { state, reason } = stateOf(request);
+  const { state, reason } = stateOf(services, request);
   const title = plainText(view?.title ?? `request ${id}`);
-  return { id, state, url: requestUrl({ config }, id), reason: reason ? plainText(reason) : null, title };
+  return { id, state, url: requestUrl(services, id), reason: reason ? plainText(reason) : null, title };
 }
 
-function stateOf({ state, decision, view }: Request): { state: AgentRequest["state"]; reason?: string } {
+function stateOf(services: Services, request: Request): { state: AgentRequest["state"]; reason?: string } {
+  const { state, decision, view } = request;
   if (!isOpen(state)) {
-    return { state: state === "done" && !view?.ending?.usedUp ? "approved" : "closed", reason: view?.ending?.text };
+    const isApproved = state === "done" && !gateOf(services, request).isUsedUp?.(request);
+    return { state: isApproved ? "approved" : "closed", reason: view?.ending?.text };
   }
   if (!decision) return { state: "waiting" };
   const { verdict, goAhead } = decision;

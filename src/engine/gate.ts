@@ -59,6 +59,8 @@ export interface Gate<R extends Request = Request, Context extends GateContext =
   carryOut(context: Context, request: Decided<R>): Promise<Ending | "shown" | undefined>;
   /** Whether the asker may now act by itself, such as merge. Called after a yes has been carried out. */
   goAhead?(context: Context, request: Decided<R>): Promise<GoAhead | undefined>;
+  /** For a request that is done: whether its yes was for one use, so that an agent must not act on it again. */
+  isUsedUp?(request: R): boolean;
   /** Whether a freeze holds the request: true for a merge, a ref change or a deploy. */
   isFreezable?(request: R): boolean;
   /** Who may withdraw the request. Without this, nobody can. */

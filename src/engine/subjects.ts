@@ -46,7 +46,7 @@ export function parseSubjectKey(key: string): { name: string; id: number; part: 
 }
 
 export function enqueue(session: Session, subjects: Subject[], priority: Priority = "live"): Promise<void> {
-  return session.mark(
+  return session.addJobs(
     subjects.map((one) => ({ subject: subjectKey(one), installationId: one.installationId, priority })),
   );
 }

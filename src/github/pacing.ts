@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Priority, RetryLater } from "../core/jobs.ts";
-import { Allowance } from "./allowance.ts";
 import { FairShare } from "./fair-share.ts";
+import { RateWindow } from "./rate-window.ts";
 
 export type Resource = "core" | "graphql";
 type ReplyHeaders = Record<string, string | number | undefined>;
@@ -50,11 +50,11 @@ export class Pacer {
   readonly budgets = new Map<Resource, Budget>();
   readonly #isOn: boolean;
   readonly #longestSleepMs: number;
-  readonly #points = { core: new Allowance(900, MINUTE), graphql: new Allowance(2000, MINUTE) };
-  readonly #content = CONTENT_LIMITS.map(([limit, spanMs]) => new Allowance(limit, spanMs));
+  readonly #points = { core: new RateWindow(900, MINUTE), graphql: new RateWindow(2000, MINUTE) };
+  readonly #content = CONTENT_LIMITS.map(([limit, spanMs]) => new RateWindow(limit, spanMs));
   readonly #repoShares = CONTENT_LIMITS.map(([limit, spanMs]) => new FairShare(limit * LIVE_WRITE_SHARE, spanMs));
   /** Spreads background reads evenly. Otherwise a job with over a minute's worth would restart for ever. */
-  readonly #backgroundReads = new Allowance(28, 2000);
+  readonly #backgroundReads = new RateWindow(28, 2000);
   readonly #refusedUntil = { core: 0, graphql: 0, content: 0 };
   /** For each wait list. A repo that is over its share has its own list, so that its backlog delays no other repo. */
   readonly #lastRetryAt = new Map<string, number>();
@@ -114,18 +114,18 @@ export class Pacer {
       if (overShareMs > 0) return overShareMs;
     }
 
-    const costs: [Allowance, number][] = [[this.#points[call.resource], call.kind === "read" ? 1 : WRITE_POINTS]];
-    if (isContent) for (const allowance of this.#content) costs.push([allowance, 1]);
+    const costs: [RateWindow, number][] = [[this.#points[call.resource], call.kind === "read" ? 1 : WRITE_POINTS]];
+    if (isContent) for (const limit of this.#content) costs.push([limit, 1]);
     if (call.priority === "background" && call.resource === "core" && call.kind === "read")
       costs.push([this.#backgroundReads, 1]);
     // A job reads by GraphQL and writes by REST. If it read while it could not write, a backlog would spend the
     // hour's budget on reading the same things each minute.
     const needs = call.resource === "graphql" ? [...costs, [this.#points.core, WRITE_POINTS] as const] : costs;
     const { secondary } = shareOf(call);
-    const waitMs = Math.max(...needs.map(([allowance, points]) => allowance.waitMs(points, secondary, now)));
+    const waitMs = Math.max(...needs.map(([limit, points]) => limit.waitMs(points, secondary, now)));
     if (waitMs > this.#longestSleepMs) throw isContent ? this.#staggeredRetry(waitMs, now) : later(waitMs);
     if (waitMs > 0) return waitMs;
-    for (const [allowance, points] of costs) allowance.spend(points, now);
+    for (const [limit, points] of costs) limit.spend(points, now);
     if (repo) for (const share of this.#repoShares) share.spend(repo, now);
     return 0;
   }

@@ -21,8 +21,8 @@ export function kotharoApp({ config, store, features }: Services): ApplicationFu
       const { installation, repository } = delivery.payload;
       if (!installation) return;
 
-      await store.accept({ id: delivery.id, event: delivery.name }, async ({ db, mark }) => {
-        const arrival = { db, mark, config, features, deliveryId: delivery.id, installationId: installation.id };
+      await store.accept({ id: delivery.id, event: delivery.name }, async ({ db, addJobs }) => {
+        const arrival = { db, addJobs, config, features, deliveryId: delivery.id, installationId: installation.id };
         await route(installationEvents, delivery, arrival);
         if (!repository) return;
 

@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import { causesOf } from "../core/failures.ts";
 import { RetryLater } from "../core/jobs.ts";
-import type { Job } from "../core/queue.ts";
+import type { QueuedJob } from "../core/queue.ts";
 import { runJob } from "../engine/jobs/run.ts";
 import { describeError } from "../github/errors.ts";
 import { prune } from "../store/prune.ts";
@@ -79,7 +79,7 @@ export async function startService(env: Environment): Promise<Running> {
   };
 }
 
-async function runLogged(services: ServerServices, metrics: Metrics, job: Job): Promise<void> {
+async function runLogged(services: ServerServices, metrics: Metrics, job: QueuedJob): Promise<void> {
   const { subject, failures } = job;
   const log = services.log.child({ delivery: job.deliveryId, subject });
   const began = performance.now();

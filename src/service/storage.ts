@@ -1,11 +1,30 @@
 import type { Queue, SqlDatabase } from "../core/queue.ts";
+import { describeError } from "../github/errors.ts";
 import { openSqliteQueue } from "../queue/sqlite/open.ts";
 import { createStore } from "../store/create-store.ts";
 import { asSql, type Database, type Location } from "../store/database.ts";
 import { openSqlite } from "../store/sqlite/open.ts";
 import type { Store } from "../store/store.ts";
+import { ConfigError, loadEnvironment } from "./environment.ts";
+import { existingLocation } from "./variables.ts";
 
 type OnError = (error: unknown) => void;
+
+/** For an operator's command that needs only the database, and so no credentials. It can run beside the server. */
+export async function withStore<T>(work: (store: Store) => Promise<T>, env = loadEnvironment()): Promise<T> {
+  const store = await openOrExplain(existingLocation(env));
+  return work(store).finally(() => store.close());
+}
+
+/** Like `openStore`, but an error names the variable to put right. */
+export async function openOrExplain(location: Location, onError?: OnError): Promise<Store> {
+  try {
+    return await openStore(location, onError);
+  } catch (cause) {
+    const name = location.kind === "sqlite" ? "KOTHARO_DATA_DIR" : "DATABASE_URL";
+    throw new ConfigError(`The database in ${name} cannot be opened: ${describeError(cause)}`, { cause });
+  }
+}
 
 /** Brings the schema up to date. `onError` receives the database errors that no caller is waiting for. */
 export async function openStore(location: Location, onError: OnError = () => {}): Promise<Store> {

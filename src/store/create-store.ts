@@ -12,7 +12,7 @@ export function createStore(database: Database, queue: Queue): Store {
     const result = await database.transaction((db) =>
       work({
         db,
-        mark(jobs) {
+        addJobs(jobs) {
           hasEnqueued ||= jobs.length > 0;
           return queue.enqueue(
             asSql(db),
@@ -28,8 +28,8 @@ export function createStore(database: Database, queue: Queue): Store {
   return {
     db: database.db,
     transaction,
-    async mark(jobs) {
-      if (jobs.length > 0) await transaction((session) => session.mark(jobs));
+    async addJobs(jobs) {
+      if (jobs.length > 0) await transaction((session) => session.addJobs(jobs));
     },
     accept: ({ id, event }, work) =>
       transaction(async (session) => {

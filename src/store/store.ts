@@ -1,5 +1,5 @@
 import type { Kysely } from "kysely";
-import type { Job, NewJob, QueueStats } from "../core/queue.ts";
+import type { NewJob, QueuedJob, QueueStats } from "../core/queue.ts";
 import type { Tables } from "./tables.ts";
 
 export type Db = Kysely<Tables>;
@@ -7,7 +7,8 @@ export type Db = Kysely<Tables>;
 /** The database and the queue, as seen inside or outside a transaction. */
 export interface Session {
   db: Db;
-  mark(jobs: NewJob[]): Promise<void>;
+  /** Inside a transaction, the jobs exist only if it commits. */
+  addJobs(jobs: NewJob[]): Promise<void>;
 }
 
 export interface Store extends Session {
@@ -18,7 +19,7 @@ export interface Store extends Session {
   /** Runs `work` while no other holder of `key`, on any replica, does. Locks of different keys may nest. */
   withLock<T>(key: string, work: () => Promise<T>): Promise<T>;
   /** Starts running jobs. Jobs for one subject never overlap. One that throws is retried with back-off, for ever. */
-  startWork(run: (job: Job) => Promise<void>): Promise<void>;
+  startWork(run: (job: QueuedJob) => Promise<void>): Promise<void>;
   /** Whether no job is running, due or awaiting a retry, on any replica. */
   isIdle(): Promise<boolean>;
   stats(): Promise<QueueStats>;

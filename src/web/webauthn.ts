@@ -1,11 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import {
-  generateAuthenticationOptions,
-  generateRegistrationOptions,
-  type PublicKeyCredentialCreationOptionsJSON,
-  type PublicKeyCredentialRequestOptionsJSON,
-  verifyAuthenticationResponse,
-  verifyRegistrationResponse,
+import type {
+  PublicKeyCredentialCreationOptionsJSON,
+  PublicKeyCredentialRequestOptionsJSON,
 } from "@simplewebauthn/server";
 import { z } from "zod";
 import { Assertion, type Receipt } from "../core/receipts/receipt.ts";
@@ -13,6 +9,9 @@ import { challengeOf, hashOf, Statement } from "../core/receipts/statement.ts";
 import { readJson } from "../store/json.ts";
 import { addChallenge, notePasskeyUse, type Passkey, passkeysOf, takeChallenge } from "../store/passkeys.ts";
 import { refuse, type Visit } from "./context.ts";
+
+/** Loaded on first use: it would take a fifth of the server's start. */
+const library = (): Promise<typeof import("@simplewebauthn/server")> => import("@simplewebauthn/server");
 
 const CHALLENGE_MS = 2 * 60_000;
 /** EdDSA, ES256 and RS256. The library's default grows with Node's version, and replicas may differ in that. */
@@ -58,6 +57,7 @@ export async function askForAssertion(
 ): Promise<PublicKeyCredentialRequestOptionsJSON> {
   const held = await heldPasskeys(c);
   if (held.length === 0) refuse(409, "You have no passkey yet. Add one on the Passkeys page.");
+  const { generateAuthenticationOptions } = await library();
   const options = await generateAuthenticationOptions({
     rpID: site(c).hostname,
     challenge: statements.length > 0 ? Uint8Array.from(challengeOf(statements.map(hashOf))) : undefined,
@@ -75,6 +75,7 @@ export async function checkAssertion(c: Visit, json: string, purpose: Purpose): 
   if (!isDeepStrictEqual(asked, purpose)) refuse(403, STALE_CHALLENGE);
   const passkey = (await heldPasskeys(c)).find(({ id }) => id === response.id);
   if (!passkey) refuse(403, "That passkey is not one of yours. Use one that your Passkeys page lists.");
+  const { verifyAuthenticationResponse } = await library();
   const { authenticationInfo } = await verified(
     verifyAuthenticationResponse({
       ...expectations(c, challenge),
@@ -91,6 +92,7 @@ export async function checkAssertion(c: Visit, json: string, purpose: Purpose): 
 
 export async function askForPasskey(c: Visit, voucher: string | null): Promise<PublicKeyCredentialCreationOptionsJSON> {
   const { id, login } = c.var.visitor.person;
+  const { generateRegistrationOptions } = await library();
   const options = await generateRegistrationOptions({
     rpName: "Kotharo",
     rpID: site(c).hostname,
@@ -112,6 +114,7 @@ export async function checkNewPasskey(
 ): Promise<{ voucher: string | null; key: Pick<Passkey, "id" | "public_key" | "counter" | "transports"> }> {
   const { response, challenge, purpose: asked } = await redeem(c, json);
   if (asked.to !== "enrol") refuse(403, STALE_CHALLENGE);
+  const { verifyRegistrationResponse } = await library();
   const { registrationInfo } = await verified(
     verifyRegistrationResponse({
       ...expectations(c, challenge),

@@ -1,8 +1,8 @@
 import { afterEach, expect, jest, test } from "@jest/globals";
 import fc from "fast-check";
 import { RetryLater } from "../../src/core/jobs.ts";
-import { Allowance } from "../../src/github/allowance.ts";
 import { type Call, Pacer } from "../../src/github/pacing.ts";
+import { RateWindow } from "../../src/github/rate-window.ts";
 import { createReplyCache } from "../../src/github/reply-cache.ts";
 
 afterEach(() => void jest.restoreAllMocks());
@@ -82,13 +82,13 @@ test("no stretch of time ever holds more points than the limit", () => {
     size: "max",
   });
   const property = fc.property(calls, (steps) => {
-    const allowance = new Allowance(20, 100);
+    const window = new RateWindow(20, 100);
     const spent: { at: number; points: number }[] = [];
     let now = 0;
     for (const { gap, points } of steps) {
       now += gap;
-      now += allowance.waitMs(points, 1, now);
-      allowance.spend(points, now);
+      now += window.waitMs(points, 1, now);
+      window.spend(points, now);
       spent.push({ at: now, points });
       if (spent.filter(({ at }) => at > now - 100).reduce((sum, call) => sum + call.points, 0) > 20) return false;
     }

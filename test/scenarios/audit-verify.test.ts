@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { withStore } from "../../src/service/open.ts";
+import { withStore } from "../../src/service/storage.ts";
 import { openBreaches } from "../../src/store/breaches.ts";
 import { searchLedger } from "../../src/store/ledger-search.ts";
 import { readCommit } from "../sandbox/git/commits.ts";

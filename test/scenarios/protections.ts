@@ -1,4 +1,4 @@
-import { withStore } from "../../src/service/open.ts";
+import { withStore } from "../../src/service/storage.ts";
 import type { TestRepo } from "./harness/repo.ts";
 import type { World } from "./harness/world.ts";
 

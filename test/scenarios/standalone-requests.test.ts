@@ -4,7 +4,7 @@ import { subjectOfRequest } from "../../src/engine/inputs.ts";
 import { FEW_REQUESTS } from "../../src/engine/requests/open-request.ts";
 import { enqueue } from "../../src/engine/subjects.ts";
 import { refRequests } from "../../src/gates/refs/facts.ts";
-import { withStore } from "../../src/service/open.ts";
+import { withStore } from "../../src/service/storage.ts";
 import { findRepo } from "../../src/store/repos.ts";
 import { Client } from "../web/client.ts";
 import { deploy, deployWithYes, entries, lastCard, standingIssue } from "./harness/deploys.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
 import { sql } from "kysely";
-import { withStore } from "../../src/service/open.ts";
+import { withStore } from "../../src/service/storage.ts";
 import { KEPT_MS, prune } from "../../src/store/prune.ts";
 import { until } from "../until.ts";
 import { useWorld } from "./harness/jest.ts";

@@ -2,7 +2,7 @@ import { readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "@jest/globals";
 import { z } from "zod";
-import type { Job } from "../../src/core/queue.ts";
+import type { QueuedJob } from "../../src/core/queue.ts";
 import { backUp, moveToPostgres, restore } from "../../src/service/backup.ts";
 import { checkpoints } from "../../src/store/checkpoints.ts";
 import { record } from "../../src/store/ledger.ts";
@@ -17,11 +17,11 @@ const stores = useStores();
 const JOBS = [live("a", 2 ** 33), background("b")];
 
 function fill(store: Store) {
-  return store.accept({ id: "d", event: "push" }, async ({ db, mark }) => {
+  return store.accept({ id: "d", event: "push" }, async ({ db, addJobs }) => {
     const entries = Array.from({ length: 1200 }, (_, n) => ({ at: 2e12 + n, event: "done", detail: `ü'${n}` }));
     await db.insertInto("ledger").values(entries).execute();
     await sample(0, "k").set(db, { kept: true });
-    await mark(JOBS);
+    await addJobs(JOBS);
   });
 }
 
@@ -35,7 +35,7 @@ async function expectFilled(store: Store) {
   ]);
   expect(await sample(0, "k").get(store.db)).toEqual({ kept: true });
   expect(await store.accept({ id: "d", event: "push" }, async () => {})).toBe(false);
-  const runs: Job[] = [];
+  const runs: QueuedJob[] = [];
   await store.startWork(async (job) => void runs.push(job));
   await until(store.isIdle);
   expect(runs.toSorted((a, b) => a.subject.localeCompare(b.subject))).toMatchObject(JOBS);

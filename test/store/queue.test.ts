@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "@jest/globals";
 import { RetryLater } from "../../src/core/jobs.ts";
-import type { Job } from "../../src/core/queue.ts";
+import type { QueuedJob } from "../../src/core/queue.ts";
 import { Debouncer } from "../../src/queue/debouncer.ts";
 import { BurstDetector } from "../../src/queue/sqlite/burst-detector.ts";
 import { backOffMs, installationsAtLimit } from "../../src/queue/sqlite/worker.ts";
@@ -13,17 +13,17 @@ const HOUR = 3_600_000;
 const many = <T>(count: number, make: (n: number) => T) => Array.from({ length: count }, (_, n) => make(n));
 
 describe.each(KINDS)("on %s", (kind) => {
-  async function working(work: (job: Job, nth: number) => unknown = () => {}) {
+  async function working(work: (job: QueuedJob, nth: number) => unknown = () => {}) {
     const store = await stores.open(kind);
-    const runs: Job[] = [];
+    const runs: QueuedJob[] = [];
     const start = () => store.startWork(async (job) => void (await work(job, runs.push(job))));
     return { store, runs, start, idle: () => until(store.isIdle) };
   }
 
   test("marks that pile up make one run, at the most urgent priority", async () => {
     const { store, runs, start, idle } = await working();
-    await store.mark([background("a")]);
-    await store.mark([live("a"), background("a")]);
+    await store.addJobs([background("a")]);
+    await store.addJobs([live("a"), background("a")]);
     expect(await store.isIdle()).toBe(false);
     await start();
     await idle();
@@ -33,7 +33,7 @@ describe.each(KINDS)("on %s", (kind) => {
   test("a job knows the delivery that marked it", async () => {
     const { store, runs, start, idle } = await working();
     await start();
-    await store.accept({ id: "d1", event: "push" }, ({ mark }) => mark([live("a")]));
+    await store.accept({ id: "d1", event: "push" }, ({ addJobs }) => addJobs([live("a")]));
     await idle();
     expect(runs).toMatchObject([{ deliveryId: "d1" }]);
   });
@@ -42,9 +42,9 @@ describe.each(KINDS)("on %s", (kind) => {
     const { store, runs, start, idle } = await working((job) => job.subject === "a" && latch.opened);
     const latch = stores.latch();
     await start();
-    await store.mark([live("a")]);
+    await store.addJobs([live("a")]);
     await until(() => runs.length === 1);
-    for (const mark of [live("a"), background("a"), live("a"), live("other")]) await store.mark([mark]);
+    for (const job of [live("a"), background("a"), live("a"), live("other")]) await store.addJobs([job]);
     await until(() => runs.length === 2);
     expect(await store.isIdle()).toBe(false);
     latch.open();
@@ -54,8 +54,8 @@ describe.each(KINDS)("on %s", (kind) => {
 
   test("live jobs go before older background ones", async () => {
     const { store, runs, start, idle } = await working();
-    await store.mark(many(30, (n) => background(`b${n}`)));
-    await store.mark([live("a")]);
+    await store.addJobs(many(30, (n) => background(`b${n}`)));
+    await store.addJobs([live("a")]);
     await start();
     await idle();
     // pg-boss's workers take their first jobs side by side, so there the live one need not be the very first to start.
@@ -66,11 +66,11 @@ describe.each(KINDS)("on %s", (kind) => {
     const { store, runs, start } = await working((job) => job.subject !== "quiet" && latch.opened);
     const latch = stores.latch();
     await start();
-    await store.mark(many(60, (n) => background(`b${n}`, 100 + n)));
+    await store.addJobs(many(60, (n) => background(`b${n}`, 100 + n)));
     await until(() => runs.length === 16);
-    await store.mark(many(120, (n) => live(`l${n}`, 1 + (n % 3))));
+    await store.addJobs(many(120, (n) => live(`l${n}`, 1 + (n % 3))));
     await until(() => runs.length >= 24);
-    await store.mark([live("quiet", 4)]);
+    await store.addJobs([live("quiet", 4)]);
     await until(() => runs.some(({ subject }) => subject === "quiet"));
     expect(runs.filter(({ priority }) => priority === "background")).toHaveLength(16);
     expect(runs.length).toBeLessThanOrEqual(32);
@@ -79,8 +79,8 @@ describe.each(KINDS)("on %s", (kind) => {
   test("one installation runs at most twelve jobs at once", async () => {
     const { store, runs, start } = await working(() => latch.opened);
     const latch = stores.latch();
-    await store.mark(many(40, (n) => live(`l${n}`)));
-    await store.mark([background("last", 2)]);
+    await store.addJobs(many(40, (n) => live(`l${n}`)));
+    await store.addJobs([background("last", 2)]);
     await start();
     await until(() => runs.length >= 13 && runs.some(({ subject }) => subject === "last"));
     expect(runs).toHaveLength(13);
@@ -91,54 +91,54 @@ describe.each(KINDS)("on %s", (kind) => {
     const { store, runs, start, idle } = await working((job) => {
       if (job.subject === "bad" && broken) throw new Error("failed");
     });
-    await store.mark([live("bad"), live("good")]);
+    await store.addJobs([live("bad"), live("good")]);
     await start();
     await until(async () => (await store.stats()).failing === 1);
     expect(await store.stats()).toMatchObject({ pending: 1, failing: 1 });
     expect((await store.stats()).oldestAgeMs).toBeGreaterThan(1000);
     broken = false;
-    await store.mark([live("bad")]);
+    await store.addJobs([live("bad")]);
     await idle();
     const failures = runs.filter(({ subject }) => subject === "bad").map((job) => job.failures);
     expect(failures.slice(0, 4)).toEqual([0, 1, 2, 3]);
     expect(await store.stats()).toEqual({ pending: 0, failing: 0, oldestAgeMs: 0 });
   });
 
-  test("the count of failures survives a wait, and a mark during the run that failed", async () => {
+  test("the count of failures survives a wait, and a job added during the run that failed", async () => {
     const { store, runs, start, idle } = await working(async (_, nth) => {
-      if (nth === 1) await store.mark([live("a")]);
+      if (nth === 1) await store.addJobs([live("a")]);
       if (nth <= 2) throw new Error("failed");
       if (nth === 3) throw new RetryLater(1, "rate limit");
     });
     await start();
-    await store.mark([live("a")]);
+    await store.addJobs([live("a")]);
     await idle();
     expect(runs.map(({ failures }) => failures)).toEqual([0, 1, 2, 2]);
   });
 
-  test("a job that has to wait has not failed; a live mark wakes it and a background one does not", async () => {
+  test("a job that has to wait has not failed; a live job wakes it and a background one does not", async () => {
     const { store, runs, start, idle } = await working((_, nth) => {
       if (nth === 1) throw new RetryLater(HOUR, "rate limit");
     });
     await start();
-    await store.mark([live("a")]);
+    await store.addJobs([live("a")]);
     await until(() => runs.length === 1);
     await sleep(500);
-    await store.mark([background("a"), background("b")]);
+    await store.addJobs([background("a"), background("b")]);
     await until(() => runs.length === 2);
-    await store.mark([live("a")]);
+    await store.addJobs([live("a")]);
     await idle();
     expect(runs).toMatchObject([{ subject: "a" }, { subject: "b" }, { subject: "a", failures: 0, priority: "live" }]);
   });
 
-  test("a live mark during a run that then has to wait is not made to wait with it", async () => {
+  test("a live job during a run that then has to wait is not made to wait with it", async () => {
     const { store, runs, start, idle } = await working(async (_, nth) => {
       if (nth > 1) return;
-      await store.mark([live("a")]);
+      await store.addJobs([live("a")]);
       throw new RetryLater(HOUR, "rate limit");
     });
     await start();
-    await store.mark([live("a")]);
+    await store.addJobs([live("a")]);
     await idle();
     expect(runs).toHaveLength(2);
   });
@@ -150,9 +150,9 @@ describe.each(KINDS)("on %s", (kind) => {
     await first.startWork(async () => {
       steps.push("began");
       await sleep(100);
-      await first.mark([live("later")]);
+      await first.addJobs([live("later")]);
     });
-    await first.mark([live("a")]);
+    await first.addJobs([live("a")]);
     await until(() => steps.length > 0);
     await first.close();
 
@@ -197,7 +197,7 @@ describe("a subject that is marked again and again", () => {
     return times;
   }
 
-  test("starts at once for a lone mark and for one a moment later", () => {
+  test("starts at once for a lone job and for one a moment later", () => {
     expect(starts([0, 200], 160)).toEqual([0, 200]);
   });
 

@@ -4,7 +4,7 @@ import { sql } from "kysely";
 import { PgBoss } from "pg-boss";
 import { z } from "zod";
 import { confirmClaims } from "../../src/core/claims.ts";
-import type { Job } from "../../src/core/queue.ts";
+import type { QueuedJob } from "../../src/core/queue.ts";
 import { HEARTBEAT_SECONDS } from "../../src/queue/postgres/claim.ts";
 import { QUEUE, QUICK_RETRIES } from "../../src/queue/postgres/jobs.ts";
 import { checkpoints } from "../../src/store/checkpoints.ts";
@@ -50,9 +50,9 @@ async function bossOn(location: Location) {
     }
     const send = async (sender: number) => {
       for (let n = 0; n < 50; n++) {
-        await (sender % 2 ? one : two).accept({ id: `${sender}-${n}`, event: "push" }, async ({ db, mark }) => {
+        await (sender % 2 ? one : two).accept({ id: `${sender}-${n}`, event: "push" }, async ({ db, addJobs }) => {
           await addInput(db, `s${n >> 1}`, `${sender}-${n}`, null);
-          await mark([live(`s${n >> 1}`)]);
+          await addJobs([live(`s${n >> 1}`)]);
           await sleep(n % 7);
         });
       }
@@ -66,10 +66,10 @@ async function bossOn(location: Location) {
   test("take over a job whose replica is gone, and leave a slow job with its replica", async () => {
     const { location, one, two } = await replicas();
     const latch = stores.latch();
-    await one.mark([live("orphan")]);
+    await one.addJobs([live("orphan")]);
     const runs: string[] = [];
     expect(await (await bossOn(location)).fetch(QUEUE)).toHaveLength(1);
-    await one.mark([live("slow")]);
+    await one.addJobs([live("slow")]);
     for (const store of [one, two]) {
       await store.startWork(async ({ subject }) => {
         runs.push(subject);
@@ -96,11 +96,11 @@ async function bossOn(location: Location) {
         ...(first ? [first] : []),
         () => addInput(one.db, "a", "alone", null),
         () => one.transaction(({ db }) => addInput(db, "a", "in a transaction", null)),
-        () => one.mark([live("b")]),
+        () => one.addJobs([live("b")]),
       ];
       for (const write of writes) outcomes.push((await Promise.allSettled([write()]))[0].status);
     });
-    await one.mark([live("a")]);
+    await one.addJobs([live("a")]);
     await until(() => runs === 1);
     await loseClaim(location);
     latch.open();
@@ -171,7 +171,7 @@ async function bossOn(location: Location) {
     await send("delayed", 1, 3600);
 
     const [one, two] = await Promise.all([stores.open(location), stores.open(location)]);
-    const runs: Job[] = [];
+    const runs: QueuedJob[] = [];
     await one.startWork(async (job) => void runs.push(job));
     await until(two.isIdle);
     expect(runs.toSorted((a, b) => a.subject.localeCompare(b.subject))).toMatchObject([

@@ -8,6 +8,7 @@ import { addInput, markHandled, pendingInputs } from "../../src/store/inputs.ts"
 import { record } from "../../src/store/ledger.ts";
 import { KEPT_MS, prune } from "../../src/store/prune.ts";
 import { findRepo, saveRepo } from "../../src/store/repos.ts";
+import { gateRequests } from "../../src/store/requests.ts";
 import { KINDS, live, useStores } from "./stores.ts";
 
 const sample = checkpoints("app", "sample", z.unknown());
@@ -16,6 +17,19 @@ const stores = useStores();
 const delivery = (id: string) => ({ id, event: "push" });
 
 describe.each(KINDS)("on %s", (kind) => {
+  test("open requests are found by a value in their facts, whatever signs it has", async () => {
+    const { db } = await stores.open(kind);
+    const requests = gateRequests("test", z.object({ facts: z.object({ base: z.union([z.string(), z.number()]) }) }));
+    const bases = ["main", "main-2", "100%", 'say-"no"', "back\\slash", "größe/😀", 4711];
+    for (const base of bases)
+      await requests.add(db, { repoId: 1, key: String(base), sha: null, facts: { base }, createdAt: 0 });
+
+    for (const base of bases)
+      expect((await requests.openWith(db, 1, base)).map(({ facts }) => facts)).toEqual([{ base }]);
+    expect(await requests.openWith(db, 1, "10%")).toEqual([]);
+    expect(await requests.openWith(db, 2, "main")).toEqual([]);
+  });
+
   test("a delivery that arrives many times, even at once, acts once", async () => {
     const store = await stores.open(kind);
     let acted = 0;
@@ -28,9 +42,9 @@ describe.each(KINDS)("on %s", (kind) => {
   test("a delivery that fails leaves nothing, can be sent again, and does not fail those beside it", async () => {
     const store = await stores.open(kind);
     const accept = (id: string, fails = false) =>
-      store.accept(delivery(id), async ({ db, mark }) => {
+      store.accept(delivery(id), async ({ db, addJobs }) => {
         await addInput(db, "s", id, id);
-        await mark([live(id)]);
+        await addJobs([live(id)]);
         if (fails) await sql`select * from nowhere`.execute(db);
       });
     const results = await Promise.allSettled([accept("a"), accept("b", true), accept("c")]);
@@ -40,11 +54,11 @@ describe.each(KINDS)("on %s", (kind) => {
     expect(await accept("b")).toBe(true);
   });
 
-  test("hundreds of deliveries that mark the same subjects in any order are all stored", async () => {
+  test("hundreds of deliveries that queue the same subjects in any order are all stored", async () => {
     const store = await stores.open(kind);
-    const marks = [live("a"), live("b"), live("c")];
+    const jobs = [live("a"), live("b"), live("c")];
     const accept = (n: number) =>
-      store.accept(delivery(`d${n}`), ({ mark }) => mark(n % 2 ? marks : marks.toReversed()));
+      store.accept(delivery(`d${n}`), ({ addJobs }) => addJobs(n % 2 ? jobs : jobs.toReversed()));
     for (let first = 0; first < 200; first += 20) {
       expect(await Promise.all(Array.from({ length: 20 }, (_, n) => accept(first + n)))).not.toContain(false);
     }
@@ -124,7 +138,7 @@ test("a full SQLite database refuses the whole group, and takes deliveries again
 test("once SQLite is closed, its one file holds everything", async () => {
   const [location, copy] = [await stores.location("sqlite"), await stores.location("sqlite")];
   const store = await stores.open(location);
-  await Promise.all(Array.from({ length: 200 }, (_, n) => store.mark([live(`s${n}`)])));
+  await Promise.all(Array.from({ length: 200 }, (_, n) => store.addJobs([live(`s${n}`)])));
   await store.close();
   copyFileSync(location.file, copy.file);
   expect((await (await stores.open(copy)).stats()).pending).toBe(200);

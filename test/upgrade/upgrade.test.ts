@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from "@jest/globals";
-import { withStore } from "../../src/service/open.ts";
+import { withStore } from "../../src/service/storage.ts";
 import { CLI } from "../sandbox/app/build.ts";
 import { cardsOf, deploy, lastCard, standingIssue, startJob } from "../scenarios/harness/deploys.ts";
 import { useWorld } from "../scenarios/harness/jest.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { loadEnvironment } from "../../src/service/environment.ts";
-import { withStore } from "../../src/service/open.ts";
+import { withStore } from "../../src/service/storage.ts";
 import { createKey } from "../../src/store/agent-keys.ts";
 import type { Store } from "../../src/store/store.ts";
 import { found } from "../sandbox/model/errors.ts";

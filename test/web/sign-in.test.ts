@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { withStore } from "../../src/service/open.ts";
+import { withStore } from "../../src/service/storage.ts";
 import { useWorld } from "../scenarios/harness/jest.ts";
 import { Client, linkIn } from "./client.ts";
 

@@ -32,7 +32,7 @@ async function fromServer(id: string): Promise<Receipt[]> {
 }
 
 async function fromDatabase(id: string): Promise<Receipt[]> {
-  const { withStore } = await import("../../service/open.ts");
+  const { withStore } = await import("../../service/storage.ts");
   const { findReceipts } = await import("../../store/receipts.ts");
   const { findRequest } = await import("../../store/requests.ts");
   return withStore(async ({ db }) => {

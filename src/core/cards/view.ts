@@ -59,8 +59,6 @@ export const Ending = z.object({
   pageText: z.string().optional(),
   /** The backup that puts things back as they were, and for how long after the ending it is kept. */
   undo: z.object({ backup: z.string(), days: z.number() }).optional(),
-  /** The yes was for one use and has been used, so an agent must not take this ending for permission. */
-  usedUp: z.boolean().optional(),
   /** For a merged pull request: the commit that its base was at afterwards, and who merged it. */
   landed: z.string().optional(),
   mergedBy: Person.optional(),

@@ -111,5 +111,7 @@ async function resumeRepos(job: InstallationJob, session: Session, repos: Repo[]
   const waiting = (await subjectsWithInputs(session.db)).filter(
     (key) => runnerOf(job, key)?.isForRepo && ids.has(parseSubjectKey(key).id),
   );
-  await session.mark(waiting.map((subject) => ({ subject, installationId: job.subject.id, priority: "background" })));
+  await session.addJobs(
+    waiting.map((subject) => ({ subject, installationId: job.subject.id, priority: "background" })),
+  );
 }

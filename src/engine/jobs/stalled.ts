@@ -73,7 +73,7 @@ async function runUnlessRefused<J extends Job<unknown>>(
 
 export async function resumeStalled(session: Session, repo: Repo, priority: Priority): Promise<void> {
   const subjects = [...(await stalls.all(session.db, repo.id)).keys()];
-  await session.mark(subjects.map((subject) => ({ subject, installationId: repo.installationId, priority })));
+  await session.addJobs(subjects.map((subject) => ({ subject, installationId: repo.installationId, priority })));
 }
 
 /** Those without a repo, and those in the repos that the app still has. */

@@ -40,7 +40,7 @@ export interface AnswerContext extends GateContext {
 export interface Effect {
   /** Markdown. */
   reply?: string;
-  /** It changes what the thread's requests ask, so their gates read them again. */
+  /** True if this effect changes what the thread's requests ask, so that their gates must read them again. */
   rereads?: boolean;
   write?(session: Session): Promise<unknown>;
 }

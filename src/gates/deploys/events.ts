@@ -23,7 +23,7 @@ export const deployEvents: EventHandlers = {
 
   async workflow_run({ action, workflow_run: run }, arrival) {
     if (action !== "completed") return;
-    const open = await deployRequests.open(arrival.db, arrival.repo.id);
+    const open = await deployRequests.openWith(arrival.db, arrival.repo.id, run.id);
     const ofRun = open.filter(({ facts }) => facts.runId === run.id);
     await enqueueRequests(arrival, arrival.repo.installationId, ofRun);
   },

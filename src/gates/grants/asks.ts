@@ -25,6 +25,8 @@ const FRESH_MS = 60_000;
 
 /** `kotharo ask grant …`. */
 export const grantAsks: AskHandler<AskOf<"grant">> = {
+  isFreezable: () => false,
+
   ask: (context, { terms }) =>
     orRefused(async () => {
       const { wanted, given } = await readAsk(context, terms);

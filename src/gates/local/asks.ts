@@ -9,7 +9,6 @@ import {
   type AskHandler,
   type AskOf,
   AskRefused,
-  isFreezableAsk,
   judgeNow,
   type NoRequest,
   withAskLock,
@@ -18,12 +17,14 @@ import { withFreeze } from "../../engine/requests/freeze.ts";
 import { type RequestLimit, whyTooMany } from "../../engine/requests/limits.ts";
 import { addAndEnqueue } from "../../engine/requests/make.ts";
 import { expiryOf, type LocalFacts, type LocalRequest, localRequests, useYes, wasUsed } from "./facts.ts";
-import { isSameAsk, questionOf } from "./gate.ts";
+import { isDeploy, isSameAsk, questionOf } from "./gate.ts";
 import { describeLocal } from "./view.ts";
 
 const LOCAL_LIMIT: RequestLimit = { noun: "requests for local actions", person: 20, repo: 200 };
 
 export const localAsks: AskHandler<AskOf<"local">> = {
+  isFreezable: isDeploy,
+
   async ask(context, asked) {
     const { api, repo, asker } = context;
     const facts = factsOf(context, asked);
@@ -72,7 +73,7 @@ function factsOf({ asker, why }: AskContext, { action, detail, environment, must
 async function whyAllowed(context: AskContext, facts: LocalFacts): Promise<string | undefined> {
   const { policy, repo } = context;
   const own = questionOf(policy, facts, "");
-  const question = isFreezableAsk({ kind: "local", action: facts.action }) ? await withFreeze(context, own) : own;
+  const question = isDeploy(facts) ? await withFreeze(context, own) : own;
   const { allowance } = decideUnanswered(question, policy, fullName(repo));
   return allowance && `No yes is needed: ${allowance.reason}.`;
 }

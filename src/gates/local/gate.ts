@@ -6,7 +6,6 @@ import { environmentClass } from "../../core/policy/match.ts";
 import type { Policy } from "../../core/policy/policy.ts";
 import { localScope } from "../../core/policy/scope.ts";
 import { DAY_MS } from "../../core/time.ts";
-import { isFreezableAsk } from "../../engine/ask.ts";
 import type { Gate } from "../../engine/gate.ts";
 import { contentOf, expiryOf, type LocalFacts, type LocalRequest, localRequests, wasUsed } from "./facts.ts";
 import { describeLocal, localItem } from "./view.ts";
@@ -15,14 +14,14 @@ const USED: Ending = {
   state: "done",
   label: "Used",
   text: "The agent has used its yes. Doing it again takes a new one.",
-  usedUp: true,
 };
 
 /** The agent runs the action itself, so an approved request stays open until its yes is used or expires. */
 export const localGate: Gate<LocalRequest> = {
   requests: localRequests,
   expiresAfterMs: DAY_MS,
-  isFreezable: ({ facts }) => isFreezableAsk({ kind: "local", action: facts.action }),
+  isFreezable: ({ facts }) => isDeploy(facts),
+  isUsedUp: ({ decision }) => !decision?.verdict.allowance,
   askerOf: ({ facts }) => facts.requester,
 
   async read(context, request) {
@@ -43,6 +42,11 @@ export const localGate: Gate<LocalRequest> = {
   goAhead: async (_context, request) => ({ until: expiryOf(request) }),
 };
 
+/** Of what happens on the agent's own machine, a freeze holds only these. */
+export function isDeploy({ action }: Pick<LocalFacts, "action">): boolean {
+  return action.startsWith("deploy-");
+}
+
 export function questionOf(policy: Policy, facts: LocalFacts, handle: string): Question {
   const { action, requester, mustAsk } = facts;
   return {
@@ -60,7 +64,7 @@ export function questionOf(policy: Policy, facts: LocalFacts, handle: string): Q
 /** Whether a yes to one is a yes to the other. The text of a deploy says where it goes, so one may leave that out. */
 export function isSameAsk(policy: Policy, a: LocalFacts, b: LocalFacts): boolean {
   const action = actionOf(policy, a);
-  const isLeftOut = action.startsWith("deploy-") && !(a.environment && b.environment);
+  const isLeftOut = isDeploy(a) && !(a.environment && b.environment);
   const isSamePlace = isLeftOut || a.environment === b.environment;
   return action === actionOf(policy, b) && a.detail === b.detail && a.requester.id === b.requester.id && isSamePlace;
 }

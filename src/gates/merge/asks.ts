@@ -14,6 +14,8 @@ import { havePassed } from "./put-check.ts";
 
 /** A pull request has its request already, so asking only finds it. */
 export const mergeAsks: AskHandler<AskOf<"merge">> = {
+  isFreezable: () => true,
+
   ask: (context, { pull }) => currentRequest(context, pull),
 
   async clearance(context, { pull }) {

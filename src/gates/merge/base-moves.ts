@@ -1,11 +1,13 @@
 import { z } from "zod";
 import { mayPass } from "../../core/approval/request.ts";
 import { movingBaseCheck } from "../../core/cards/check.ts";
-import { branchRef, NO_SHA, type RefSwap } from "../../core/refs.ts";
+import { branchRef, NO_SHA, type RefSwap, shortName } from "../../core/refs.ts";
+import type { Repo } from "../../core/repo.ts";
 import type { RepoContext } from "../../engine/context.ts";
 import { compare } from "../../github/compare.ts";
 import { checkpoints } from "../../store/checkpoints.ts";
 import { findRequest } from "../../store/requests.ts";
+import type { Db } from "../../store/store.ts";
 import { enqueuePulls, type MergeRequest, mergeRequests } from "../shared/merge-requests.ts";
 import { putCheck } from "./put-check.ts";
 
@@ -26,7 +28,7 @@ export async function enqueueAffected(context: RepoContext, move: RefSwap): Prom
  * After a merge: has the pull requests that share its commits judged again, in case its push webhook is late or lost.
  */
 export async function enqueueOverlapping(context: RepoContext, { facts }: MergeRequest): Promise<void> {
-  const open = await requestsInto(context, branchRef(facts.base));
+  const open = await requestsInto(context.store.db, context.repo, branchRef(facts.base));
   const overlapping = open.filter((request) => mayShareCommits(request, facts.compared?.commits));
   await enqueuePulls(context.store, context.repo, overlapping);
 }
@@ -45,7 +47,7 @@ export async function suspendPasses(context: RepoContext, requestId: string, swa
 
 /** Once a ref request has ended, whether or not the ref moved: queues the pull requests that it suspended. */
 export async function resumePasses(context: RepoContext, requestId: string, { ref }: RefSwap): Promise<void> {
-  for (const request of await requestsInto(context, ref)) {
+  for (const request of await requestsInto(context.store.db, context.repo, ref)) {
     const suspension = await suspensionOf(context.repo.id, request.thread).get(context.store.db);
     if (suspension?.requestId === requestId) await enqueuePulls(context.store, context.repo, [request]);
   }
@@ -65,7 +67,7 @@ export async function isSuspended(context: RepoContext, { thread, content }: Mer
 /** Costs at most two calls, however many pull requests are open. */
 async function affectedBy(context: RepoContext, { ref, from, to }: RefSwap): Promise<MergeRequest[]> {
   const { api, repo } = context;
-  const open = await requestsInto(context, ref);
+  const open = await requestsInto(context.store.db, context.repo, ref);
   if (open.length === 0 || from === NO_SHA || to === NO_SHA) return [];
   const gained = await compare(api, repo, from, to);
   const dropped = gained?.behind === 0 ? [] : (await compare(api, repo, to, from))?.commits;
@@ -84,7 +86,7 @@ function mayShareCommits({ state, facts }: MergeRequest, commits: string[] | und
   return own && commits ? own.some((sha) => commits.includes(sha)) : mayPass(state);
 }
 
-export async function requestsInto({ repo, store }: RepoContext, ref: string): Promise<MergeRequest[]> {
-  const open = await mergeRequests.open(store.db, repo.id);
+export async function requestsInto(db: Db, repo: Repo, ref: string): Promise<MergeRequest[]> {
+  const open = await mergeRequests.openWith(db, repo.id, shortName(ref));
   return open.filter(({ facts }) => branchRef(facts.base) === ref);
 }

@@ -5,6 +5,7 @@ import { enqueue, ofRepo, sendInput } from "../../engine/subjects.ts";
 import { personOf } from "../../github/actors.ts";
 import { ticketOf } from "../../github/checks.ts";
 import { enqueuePulls, mergeRequests } from "../shared/merge-requests.ts";
+import { requestsInto } from "./base-moves.ts";
 import { MERGE_QUEUE, type PullInput } from "./inputs.ts";
 
 const MOVES_A_PULL = ["opened", "reopened", "synchronize", "stacked"];
@@ -79,8 +80,6 @@ export const mergeEvents: EventHandlers = {
   // A base that was rewound makes each pull request into it a bigger change than the one that was approved.
   async push({ forced, ref }, arrival) {
     if (!forced) return;
-    const open = await mergeRequests.open(arrival.db, arrival.repo.id);
-    const onIt = open.filter(({ facts }) => `refs/heads/${facts.base}` === ref);
-    await enqueuePulls(arrival, arrival.repo, onIt);
+    await enqueuePulls(arrival, arrival.repo, await requestsInto(arrival.db, arrival.repo, ref));
   },
 };

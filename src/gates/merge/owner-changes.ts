@@ -13,7 +13,7 @@ import { requestsInto } from "./base-moves.ts";
 export async function enqueueIfOwnersChanged(context: PolicyContext, { ref, from, to }: RefSwap): Promise<void> {
   const { api, repo, store, policy } = context;
   if (to === NO_SHA || !policy.approval.some(asksCodeOwners)) return;
-  const open = await requestsInto(context, ref);
+  const open = await requestsInto(context.store.db, context.repo, ref);
   if (open.length === 0) return;
   const ownersAt = async (sha: string): Promise<string> => digestOf([await readCodeowners(api, repo, sha)]);
   if (from === NO_SHA || (await ownersAt(from)) !== (await ownersAt(to))) await enqueuePulls(store, repo, open);

@@ -23,6 +23,8 @@ import { refText, titleOf } from "./view.ts";
 type RefAsk = AskOf<"force-push" | "delete-branch" | "delete-tag" | "move-tag">;
 
 export const refAsks: AskHandler<RefAsk> = {
+  isFreezable: () => true,
+
   async ask(context, asked) {
     try {
       return await joinOrMake(context, asked);

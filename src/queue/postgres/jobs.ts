@@ -1,6 +1,6 @@
 import type { JobWithMetadata, PgBoss } from "pg-boss";
 import { z } from "zod";
-import type { Job, NewJob, Sql } from "../../core/queue.ts";
+import type { NewJob, QueuedJob, Sql } from "../../core/queue.ts";
 import { LONGEST_BACK_OFF_SECONDS } from "../limits.ts";
 
 export const QUEUE = "jobs";
@@ -20,7 +20,7 @@ const JobData = z.object({
   since: z.number(),
 });
 
-export type StoredJob = Job & z.infer<typeof JobData>;
+export type StoredJob = QueuedJob & z.infer<typeof JobData>;
 
 export function readJob({ data, groupId, priority, retryCount, state }: JobWithMetadata): StoredJob {
   const parsed = JobData.parse(data);

@@ -1,10 +1,10 @@
 import type { Priority } from "../../core/jobs.ts";
-import type { Job, NewJob, QueueStats, Sql } from "../../core/queue.ts";
+import type { NewJob, QueuedJob, QueueStats, Sql } from "../../core/queue.ts";
 import { FAILING_FROM } from "../limits.ts";
 
 // The table `jobs` has one row for each subject, which stays until a run has succeeded, so a kill loses nothing.
 
-export interface JobRow extends Omit<Job, "deliveryId"> {
+export interface JobRow extends Omit<QueuedJob, "deliveryId"> {
   deliveryId: string | null;
   /** The column `marks`. If it has grown by the end of a run, the subject was enqueued again and needs another. */
   timesEnqueued: number;

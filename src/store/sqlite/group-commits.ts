@@ -17,7 +17,7 @@ interface Member {
 export function groupCommits(db: Db): Database["transaction"] {
   const waiting: Member[] = [];
 
-  // Node accepts one new connection in each turn of its event loop, so a small group waits while it keeps growing.
+  // Delays a small group while more transactions keep arriving: Node accepts one connection in each turn of its loop.
   function gather(size: number): void {
     if (waiting.length > size && waiting.length < LARGE_ENOUGH) setImmediate(gather, waiting.length);
     else flush();

@@ -63,11 +63,11 @@ export function requestOperations(services: Services, stopping: AbortSignal): Op
       refusals: NO_ACCESS,
       async handle(c) {
         const { context } = await writableRepo(c);
-        const { store, config, repo } = context;
+        const { store, repo } = context;
         const freeze = await freezeItemOf(context);
         const open = await newestOpenRequests(store.db, repo.id, MOST_LISTED);
         return {
-          requests: open.map((request) => agentView(config, request)),
+          requests: open.map((request) => agentView(context, request)),
           frozen: freeze && plainText(frozenText(freeze)),
         };
       },
@@ -137,13 +137,13 @@ export function requestOperations(services: Services, stopping: AbortSignal): Op
 async function waitForOutcome(c: Visit, poll: SharedPoll, seconds: number): Promise<AgentRequest> {
   const { services, key } = c.var;
   const { request, repo } = await find(c);
-  const isWaiting = seconds > 0 && agentView(services.config, request).state === "waiting";
+  const isWaiting = seconds > 0 && agentView(services, request).state === "waiting";
   if (isWaiting && !(await isKnownWriter(services.store.db, repo, key.user_id))) await requireWriteAccess(c, repo);
 
   const view = !isWaiting
-    ? agentView(services.config, request)
+    ? agentView(services, request)
     : await poll.until({ id: request.id, seconds, hungUp: c.req.raw.signal }, async () => {
-        const value = agentView(services.config, (await find(c)).request);
+        const value = agentView(services, (await find(c)).request);
         return { value, isFinal: value.state !== "waiting" };
       });
   await requireKey(c, key.id);

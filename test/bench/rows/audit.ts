@@ -1,4 +1,4 @@
-import { withStore } from "../../../src/service/open.ts";
+import { withStore } from "../../../src/service/storage.ts";
 import { commitTree } from "../../sandbox/actions/commits.ts";
 import { readCommit } from "../../sandbox/git/commits.ts";
 import { found } from "../../sandbox/model/errors.ts";

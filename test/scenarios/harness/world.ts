@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { loadEnvironment } from "../../../src/service/environment.ts";
-import { withStore } from "../../../src/service/open.ts";
+import { withStore } from "../../../src/service/storage.ts";
 import { searchLedger } from "../../../src/store/ledger-search.ts";
 import { exportLedger } from "../../../src/web/ledger-export.ts";
 import { CLI, ROOT } from "../../sandbox/app/build.ts";

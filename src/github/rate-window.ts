@@ -1,5 +1,5 @@
 /** A limit on points spent within any stretch of `spanMs`. */
-export class Allowance {
+export class RateWindow {
   readonly #limit: number;
   readonly #spanMs: number;
   /** When each point was spent, oldest first. */
