@@ -90,6 +90,42 @@ const stories: Record<string, () => AsyncGenerator<void>> = {
     expect(repo.tip("keep")).toBe(sha);
   },
 
+  async *"a denial on the web in the gap stands again, once, until it is lifted"() {
+    const { repo, issue, sha } = await repoWithBranch();
+    const known = await repo.writer.openPull();
+    yield;
+    const [fresh, lifted] = [await repo.writer.openPull(), await repo.writer.openPull()];
+    await repo.agentBot.comment(issue, "/kotharo delete branch keep");
+    await repo.maintainer.comment(fresh, "/kotharo approve");
+    const web = await new Client(world.app).signIn("maintainer");
+    for (const thread of [known, fresh, lifted, issue])
+      await web.answer(linkIn(await repo.card(thread)), { says: "no", reason: "não --> @admin" });
+    await web.answer(linkIn(await repo.card(lifted)), { says: "revoke" });
+    yield;
+    for (const thread of [known, fresh, issue]) {
+      await repo.writer.comment(thread, "/kotharo recheck");
+      expect(await repo.card(thread)).toContain("Denied by **maintainer**: `não --> @admin`.");
+    }
+    expect(await entries(repo, "denied")).toHaveLength(3);
+    expect(await repo.card(lifted)).toContain("Waiting for a yes");
+    await repo.writer.comment(issue, `/kotharo approve ${(await lastCard(repo, issue, "")).id}`);
+    expect(repo.tip("keep")).toBe(sha);
+    await repo.maintainer.comment(known, `/kotharo approve ${known.head}`);
+    expect((await repo.check(known)).conclusion).toBe("success");
+  },
+
+  async *"a denial that a writer copied onto a card is not believed"() {
+    const repo = await world.repo();
+    const [denied, forged] = [await repo.writer.openPull(), await repo.writer.openPull()];
+    yield;
+    await repo.admin.press(denied, "deny");
+    const [record] = (await repo.card(denied)).match(/<!-- kotharo:denials .*/);
+    const [card] = await repo.appComments(forged);
+    await world.withWebhooks("drop", () => repo.writer.editComment(card, card.body + record));
+    yield;
+    expect(await repo.card(forged)).toContain("Waiting for a yes");
+  },
+
   async *"a push to a staging branch that was denied in the gap stays denied, in the same issue"() {
     const { repo } = await repoWithBranch();
     yield;
@@ -118,10 +154,11 @@ const stories: Record<string, () => AsyncGenerator<void>> = {
     yield;
     expect((await repo.check(kept)).conclusion).toBe("success");
     expect(await repo.replies(kept)).toEqual([]);
-    for (const pull of [pressed, denied]) {
-      expect((await repo.check(pull)).conclusion).toBe("action_required");
-      expect(await repo.replies(pull)).toEqual([expect.stringContaining(ASKS_AGAIN)]);
-    }
+    expect((await repo.check(pressed)).conclusion).toBe("action_required");
+    expect(await repo.replies(pressed)).toEqual([expect.stringContaining(ASKS_AGAIN)]);
+    expect((await repo.check(denied)).output.title).toBe("Denied by maintainer");
+    await repo.maintainer.comment(denied, "/kotharo revoke");
+    expect((await repo.check(denied)).conclusion).toBe("action_required");
     expect(await bodies(repo, reviewed)).toEqual([expect.stringContaining("⛔ Denied")]);
   },
 

@@ -3,6 +3,7 @@ import { needsPasskey, standingDenials } from "../approval/denials.ts";
 import type { Answer, OpenState } from "../approval/request.ts";
 import { originText } from "../policy/describe.ts";
 import { bullets, code, fitComment, list, nameOf, paragraphs, short } from "../text.ts";
+import { renderClickedDenials } from "./clicked-denials.ts";
 import { howToAnswer, whoCanAnswer } from "./needs.ts";
 import { cardWording, type Section, type View } from "./view.ts";
 
@@ -21,7 +22,8 @@ export function cardMarker(requestId: string): string {
 }
 
 export function renderCard(view: View): string {
-  return `${cardMarker(view.requestId)}\n${renderSummary(view)}`;
+  const denials = view.ending ? "" : renderClickedDenials(view.verdict);
+  return `${cardMarker(view.requestId)}\n${renderSummary(view)}${denials}`;
 }
 
 /** The card's text: what waits, what to type and who can, then the detail. */
