@@ -47,6 +47,19 @@ test("a yes from just before a retarget does not count for the first card either
   expect(await state(repo, pr)).toBe(HELD);
 });
 
+test("a bare approve is no yes to a push just after it, in a pull request that no webhook told of", async () => {
+  const repo = await world.repo();
+  const pr = await world.withWebhooks("drop", () => repo.agentBot.openPull());
+  const pushUnheard = async () => {
+    jest.spyOn(world.hub.lag, "pushing").mockReturnValueOnce();
+    await world.withWebhooks("drop", () => repo.agentBot.pushTo(pr, { "unseen.txt": "Unseen\n" }));
+    await repo.writer.comment(pr, "/kotharo recheck");
+  };
+  await overtake(repo, pr, () => repo.admin.comment(pr, "/kotharo approve"), pushUnheard);
+  expect(await state(repo, pr)).toBe(HELD);
+  expect(await repo.replies(pr)).toEqual([expect.stringContaining("written before the card")]);
+});
+
 test.each(["has", "has not"])(
   "a yes is not for a base that moved after it, if the app %s read its head",
   async (has) => {

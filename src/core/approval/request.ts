@@ -86,6 +86,8 @@ export interface Question {
   earlierHandles?: string[];
   /** It was made just as another request in its thread ended, so a bare approve may have been meant for that one. */
   followsAnother?: boolean;
+  /** No webhook told of this content or of any before it, so it may have replaced one that people saw. */
+  isUnannounced?: boolean;
   /** When the content last changed while the handle stayed the same, as when a pull request gets a new base branch. */
   meaningSince?: number;
   /** When the database was last restored. What was shown before then cannot be approved. */

@@ -40,7 +40,7 @@ function meaningChangedAt(open: OpenRequest, now: number): number {
   const { question, revision, earlier, answers } = open;
   const hasChanged =
     revision.shownAt === null
-      ? earlier.some(({ handle }) => handle === revision.handle)
+      ? question.isUnannounced || earlier.some(({ handle }) => handle === revision.handle)
       : unlistedItems(open).some(({ kind }) => kind !== "named");
   if (hasChanged) return now;
   // Once a stop is passed, a plain yes means the next one.
