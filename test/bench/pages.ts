@@ -31,6 +31,7 @@ const PAGES: [page: string, login: string, path: string][] = [
   ["Ledger, far back", "lead", "/ledger?before=1000"],
   ["Ledger, one repo", "lead", "/ledger?repo=acme/repo-77"],
   ["Ledger, one person and action", "lead", "/ledger?person=person-7&action=force-push"],
+  ["Ledger, one commit", "lead", `/ledger?commit=${"7a120".padStart(40, "0")}`],
   ["Ledger, one day", "lead", "/ledger?since=2026-03-01&until=2026-03-01"],
   ["Ledger, a whole year", "lead", "/ledger?since=2026-01-01"],
   ["Ledger, two common filters that never meet", "lead", "/ledger?action=merge&event=breach"],

@@ -153,6 +153,20 @@ test("accepting a breach takes the approvers of each action that it amounts to, 
   expect(await events(repo, "acknowledged")).toMatchObject(Array(4).fill({ actor: "admin" }));
 });
 
+test("accepting a force-push to a long-lived branch takes the approvers of merges too", async () => {
+  const rule = '[[github.approval]]\nfor = ["merge"]\nfrom = ["@writer2"]\n';
+  const repo = await world.repo({ plan: "free", files: { ".claude/kotharo.toml": rule } });
+  const start = repo.tip("main");
+  await repo.writer.push("main", { a: "unasked" });
+  await repo.writer.ok("PATCH", "git/refs/heads/main", { sha: start, force: true });
+
+  const request = await ask(repo, `ack ${(await idsIn(repo)).at(-1)} fine`);
+  await request.approve(repo.admin);
+  expect((await request.card()).match(/(?<=⬜ `)[\w-]+/g)).toEqual(["merge"]);
+  await request.approve(repo.writer2);
+  expect(await events(repo, "acknowledged")).toMatchObject([{ actor: "admin" }]);
+});
+
 test("a reason can still be given after the protections were removed without one", async () => {
   const repo = await world.repo({ name: "late-reason" });
   await world.together(async () => {

@@ -93,6 +93,22 @@ test("only an admin releases one request, and not from a later freeze; an expiry
   );
 });
 
+test("a page that showed one freeze cannot release a second that began since", async () => {
+  const repo = await world.repo();
+  const pull = await repo.writer.openPull();
+  await repo.writer2.comment(pull, "/kotharo approve");
+  await repo.maintainer.comment(pull, "/kotharo freeze");
+  const [admin, page] = [await new Client(world.app).signIn("admin"), linkIn(await repo.card(pull))];
+  const { token } = await admin.send(page);
+  await repo.maintainer.comment(pull, "/kotharo freeze for 1h");
+
+  const release = { says: "yes", item: "freeze" };
+  await world.step(() => admin.post(page, { ...release, token }));
+  expect((await repo.check(pull)).conclusion).toBe("action_required");
+  await world.step(() => admin.answer(page, release));
+  expect((await repo.check(pull)).conclusion).toBe("success");
+});
+
 test("a grant is closed by a freeze although the app is killed midway, and open again after the thaw", async () => {
   const repo = await world.repo();
   const { thread } = await grant(repo, "rewrite topic/*");

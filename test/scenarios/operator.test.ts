@@ -1,4 +1,7 @@
 import { describe, expect, test } from "@jest/globals";
+import { TerminalError } from "../../src/core/failures.ts";
+import { runOrStallWithoutRepo } from "../../src/engine/jobs/stalled.ts";
+import { withStore } from "../../src/service/storage.ts";
 import { useWorld } from "./harness/jest.ts";
 import { ALL_RULESETS, MERGE, namesOf, rulesetNamed, writes } from "./protections.ts";
 
@@ -38,6 +41,17 @@ describe("kotharo doctor", () => {
     expect(stdout).toContain("The app lacks the event merge_group");
     expect(stdout).toContain(`${repo.fullName}: .claude/kotharo.toml:2:`);
     expect(code).toBe(1);
+  });
+
+  test("names a stalled job that has no repo to be reported in", async () => {
+    const repo = await world.repo();
+    const subject = { kind: { name: "sweep" }, id: 7, part: "" };
+    const run = (work) =>
+      withStore((store) => runOrStallWithoutRepo({ store, subject, log: { warn() {} } }, work), world.fleet.env);
+    await run(() => Promise.reject(new TerminalError("It cannot go on.")));
+    const { code, stdout } = await world.cli(["doctor", repo.name]);
+    await run(async () => {});
+    expect([code, stdout]).toEqual([1, expect.stringMatching(/The job sweep:7.* has stalled.*It cannot go on/)]);
   });
 
   test.each([

@@ -55,6 +55,22 @@ describe.each(KINDS)("on %s", (kind) => {
     }
   });
 
+  test("a request for several refs is found by the commit of each", async () => {
+    const { db, details } = await filled();
+    const [old, moved, deleted] = ["1", "2", "3"].map((digit) => digit.repeat(40));
+    const changes = [
+      { swap: { ref: "refs/heads/a", from: old, to: moved } },
+      { swap: { ref: "refs/heads/b", from: deleted, to: "0".repeat(40) } },
+    ];
+    const request = { id: "r", key: "r", repo_id: shop.id, thread: 0, gate: "ref", state: "done", content: "" };
+    await db
+      .insertInto("requests")
+      .values({ ...request, facts: JSON.stringify({ changes }), created_at: 0, changed_at: 0 })
+      .execute();
+    await record(db, { detail: "f", at: day(5), event: "approved", repo: shop, requestId: "r", sha: moved });
+    expect(await Promise.all([old, moved, deleted].map((commit) => details({ commit })))).toEqual(["", "f", "f"]);
+  });
+
   test("an entry is found by each action, by the commit that landed, by a former name and by an app's bare name", async () => {
     const { db, details } = await filled();
     const [head, landed] = ["1".repeat(40), `abcdef0${"2".repeat(33)}`];
