@@ -70,6 +70,8 @@ export const neighbourRow: Row = {
       const busy = await warmRepo(rig, ["opened"]);
       const [quiet] = (await rig.prepare(() => org.install(org.repos(1, undefined, hub.account("admin"))))) as [Repo];
       await rig.flood(true, () => Array.from({ length: BACKLOG }, () => org.open(busy)));
+      // While webhooks pour in, their installation gets only one worker. Measure when it has all that it may take.
+      await sleep(1000);
       const pull = org.open(quiet);
       const seconds = await waitFor(() => waiting(rig, [pull]) === 1);
       return [under("Time to its check", seconds * 1000, 1000, "ms")];
