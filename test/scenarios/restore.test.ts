@@ -96,7 +96,9 @@ const stories: Record<string, () => AsyncGenerator<void>> = {
     yield;
     const [fresh, lifted] = [await repo.writer.openPull(), await repo.writer.openPull()];
     await repo.agentBot.comment(issue, "/kotharo delete branch keep");
+    await repo.writer2.comment(fresh, "/kotharo deny wait");
     await repo.maintainer.comment(fresh, "/kotharo approve");
+    await repo.writer2.comment(fresh, "/kotharo revoke");
     const web = await new Client(world.app).signIn("maintainer");
     for (const thread of [known, fresh, lifted, issue])
       await web.answer(linkIn(await repo.card(thread)), { says: "no", reason: "não --> @admin" });
@@ -106,12 +108,27 @@ const stories: Record<string, () => AsyncGenerator<void>> = {
       await repo.writer.comment(thread, "/kotharo recheck");
       expect(await repo.card(thread)).toContain("Denied by **maintainer**: `não --> @admin`.");
     }
-    expect(await entries(repo, "denied")).toHaveLength(3);
+    expect(await repo.card(fresh)).not.toContain("Denied by **writer2**");
+    expect((await entries(repo, "denied")).filter(({ actor }) => actor === "maintainer")).toHaveLength(3);
     expect(await repo.card(lifted)).toContain("Waiting for a yes");
     await repo.writer.comment(issue, `/kotharo approve ${(await lastCard(repo, issue, "")).id}`);
     expect(repo.tip("keep")).toBe(sha);
     await repo.maintainer.comment(known, `/kotharo approve ${known.head}`);
     expect((await repo.check(known)).conclusion).toBe("success");
+  },
+
+  async *"a denial on the web outlasts the time in which its card says Forgotten"() {
+    const { repo } = await repoWithBranch();
+    yield;
+    const { sha } = await repo.writer.push("kotharo/force/keep", { "b.txt": "other\n" }, { from: repo.tip("main") });
+    const issue = (await repo.issues()).at(-1);
+    await (await new Client(world.app).signIn("admin")).answer(linkIn(await repo.card(issue)), { says: "no" });
+    await world.withWebhooks("drop", () => repo.writer.push("kotharo/force/keep", null));
+    yield;
+    await repo.writer.comment(issue, "/kotharo recheck");
+    expect(await repo.card(issue)).toContain("⚪ Forgotten");
+    await repo.writer.push("kotharo/force/keep", sha);
+    expect(await repo.card(issue)).toContain("Denied by **admin**");
   },
 
   async *"a denial that a writer copied onto a card is not believed"() {

@@ -3,7 +3,7 @@ import { needsPasskey, standingDenials } from "../approval/denials.ts";
 import type { Answer, OpenState } from "../approval/request.ts";
 import { originText } from "../policy/describe.ts";
 import { bullets, code, fitComment, list, nameOf, paragraphs, short } from "../text.ts";
-import { renderClickedDenials } from "./clicked-denials.ts";
+import { renderDenialRecord } from "./denial-record.ts";
 import { howToAnswer, whoCanAnswer } from "./needs.ts";
 import { cardWording, type Section, type View } from "./view.ts";
 
@@ -22,7 +22,7 @@ export function cardMarker(requestId: string): string {
 }
 
 export function renderCard(view: View): string {
-  const denials = view.ending ? "" : renderClickedDenials(view.verdict);
+  const denials = view.ending ? "" : renderDenialRecord(view.verdict);
   return `${cardMarker(view.requestId)}\n${renderSummary(view)}${denials}`;
 }
 

@@ -50,9 +50,9 @@ async function carryOut(context: GateContext, requests: OpenRequests, open: Open
 }
 
 async function show(context: GateContext, channel: Channel, open: OpenRequest, from: number): Promise<void> {
-  await waitUntilShowable(context, from);
   const { view } = open.request;
   if (!view || view.quiet) return;
+  await waitUntilShowable(context, from);
   const started = context.api.now();
   if (await channel.show(open.request, view)) await recordShown(context, open, Math.max(from, started));
 }

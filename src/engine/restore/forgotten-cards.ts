@@ -5,6 +5,7 @@ import { editComment } from "../../github/comments.ts";
 import { findRequest } from "../../store/requests.ts";
 import { unlessRefused } from "../thread/cards.ts";
 import type { ThreadJob } from "../thread/state.ts";
+import { trustedDenialRecord } from "./clicked-denials.ts";
 import { cardsIn } from "./thread-gap.ts";
 
 const EXPLANATION =
@@ -15,12 +16,14 @@ export async function markForgottenCards(job: ThreadJob): Promise<void> {
   const { api, gap, repo, store } = job;
   if (!gap) return;
   const adopted = Object.values(gap.formerIds);
-  for (const { id, requestId, at, label, title, ending, body } of cardsIn(job)) {
+  for (const card of cardsIn(job)) {
+    const { id, requestId, at, label, title, ending, body } = card;
     if (at > gap.until || ending || label === FORGOTTEN || adopted.includes(requestId)) continue;
     if (await findRequest(store.db, requestId)) continue;
     // The old text stays, because it is how a request that is made again finds its card.
     const before = `<details><summary>What it asked</summary>\n\n${body.split("\n").slice(1).join("\n")}\n\n</details>`;
-    const text = paragraphs(`${cardMarker(requestId)}\n### ⚪ ${FORGOTTEN}: ${title}`, EXPLANATION, before);
+    const top = `${cardMarker(requestId)}\n### ⚪ ${FORGOTTEN}: ${title}`;
+    const text = paragraphs(top, EXPLANATION, before, await trustedDenialRecord(job, card));
     await unlessRefused(job, () => editComment(api, repo, id, text));
   }
 }

@@ -14,12 +14,13 @@ import { subjectKey } from "../subjects.ts";
 import { findCard } from "../thread/cards.ts";
 import { findReply } from "../thread/replies.ts";
 import type { ThreadJob } from "../thread/state.ts";
+import { recoverClickedDenials } from "./clicked-denials.ts";
 import { withdrawOldYeses } from "./old-yeses.ts";
 import { cardNamedBy, type ThreadGap } from "./thread-gap.ts";
 
 /**
- * An input's effect after a restore. An input from the gap is replayed without a reply. Before any later input, the
- * yeses from before the restore are withdrawn.
+ * An input's effect after a restore. An input from the gap is replayed without a reply. The replay is finished before
+ * any later input.
  */
 export async function effectAcrossGap(
   job: ThreadJob,
@@ -29,7 +30,7 @@ export async function effectAcrossGap(
 ): Promise<Effect> {
   const { at } = data.kind === "review" ? data.review : data.attempt;
   if (!job.gap || at > job.gap.until) {
-    await withdrawOldYeses(job, requests);
+    await finishReplay(job, requests);
     return effectIn({ ...job.context, requests });
   }
   const context = { ...job.context, requests, isReplay: true };
@@ -37,6 +38,12 @@ export async function effectAcrossGap(
   return data.kind === "command"
     ? replayCommand(job, context, key, data, effectIn)
     : { ...(await effectIn(context)), reply: undefined };
+}
+
+/** Adds the gap's denials that no comment holds, and withdraws the yeses from before the restore. */
+export async function finishReplay(job: ThreadJob, requests: OpenRequests): Promise<void> {
+  await recoverClickedDenials(job, requests);
+  await withdrawOldYeses(job, requests);
 }
 
 /** Runs a command from the gap again, to redo its database writes. Its writes to GitHub and its reply already exist. */

@@ -9,7 +9,6 @@ import { isEnding, type Reading } from "../gate.ts";
 import { blankView } from "../requests/judge.ts";
 import { findCard } from "../thread/cards.ts";
 import type { ThreadJob } from "../thread/state.ts";
-import { recoverClickedDenials } from "./lost-denials.ts";
 import { requeueDenials } from "./replay.ts";
 import { type Card, cardsIn, saveThreadGap, type ThreadGap } from "./thread-gap.ts";
 
@@ -31,7 +30,6 @@ export async function readAcrossGap(job: ThreadJob, request: Request, read: () =
     if (ending) return leavingCard(job, request, ending);
     await requeueDenials(job, gap, request, found.question.handle);
   }
-  await recoverClickedDenials(job, gap, request, found);
   // The former id can be denied but not approved: what was shown under it may differ from what is asked now.
   const formerId = !pullRequest && gap.formerIds[request.id];
   const question = { ...found.question, restoredAt: gap.until, ...(formerId && { earlierHandles: [formerId] }) };

@@ -11,8 +11,7 @@ import { answerByClick } from "../requests/click.ts";
 import { type Effect, UnreadableRequest } from "../requests/open-request.ts";
 import type { OpenRequests } from "../requests/open-requests.ts";
 import { applyEffect } from "../requests/run.ts";
-import { withdrawOldYeses } from "../restore/old-yeses.ts";
-import { effectAcrossGap } from "../restore/replay.ts";
+import { effectAcrossGap, finishReplay } from "../restore/replay.ts";
 import { subjectKey } from "../subjects.ts";
 import { answerByReview, missedReviews } from "./reviews.ts";
 import { saveThreadState, type ThreadJob } from "./state.ts";
@@ -54,7 +53,7 @@ export async function handleInputs(job: ThreadJob, requests: OpenRequests): Prom
     const index = job.inputs.findIndex(({ id }) => id === input.id);
     if (index >= 0) job.inputs.splice(index, 1);
   }
-  await withdrawOldYeses(job, requests);
+  await finishReplay(job, requests);
 }
 
 /** Undefined if the input has to stay pending until a request can be read. */

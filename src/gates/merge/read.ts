@@ -100,7 +100,7 @@ export async function readMerge(context: ThreadContext, request: MergeRequest): 
       content,
       handle: pull.head,
       earlierHandles: heads.filter((head) => head !== pull.head),
-      isUnannounced: !quiet && announced.length === 0 && request.content === "",
+      isUnannounced: announced.length === 0 && request.content === "",
       meaningSince: Math.max(pull.retargetedAt ?? 0, changedAt ?? 0),
       items,
       involved: [...involved, ...gates.involved],

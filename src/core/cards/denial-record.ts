@@ -8,17 +8,17 @@ import { oneLine } from "../text.ts";
 // which a database that is restored from an older backup gets it back.
 
 const ClickedDenial = Answer.pick({ source: true, by: true, via: true, at: true, reason: true });
-export type ClickedDenial = z.infer<typeof ClickedDenial>;
+type ClickedDenial = z.infer<typeof ClickedDenial>;
 
 /** These two keep the record within the room that `fitComment` leaves. */
 const MOST_DENIALS = 5;
 const LONGEST_REASON = 100;
 
-/** It counts only after the card's footer, where no user's text can stand. */
-const RECORD = /<\/sub><!-- kotharo:denials ([\w+/=]+) -->$/;
+/** It counts only at the very end of a card, where no user's text can stand. */
+const RECORD = /<!-- kotharo:denials ([\w+/=]+) -->$/;
 
 /** The text that goes right after an open card's footer. Empty if no such denial stands. */
-export function renderClickedDenials(verdict: Verdict): string {
+export function renderDenialRecord(verdict: Verdict): string {
   const denials = standingDenials(verdict)
     .filter(({ nodeId }) => !nodeId)
     .slice(0, MOST_DENIALS)
@@ -29,12 +29,11 @@ export function renderClickedDenials(verdict: Verdict): string {
   return `<!-- kotharo:denials ${Buffer.from(JSON.stringify(denials)).toString("base64")} -->`;
 }
 
-export function listsClickedDenials(card: string): boolean {
-  return RECORD.test(card);
+export function denialRecordOn(card: string): string | undefined {
+  return RECORD.exec(card)?.[0];
 }
 
-/** Pass only a card that the app wrote itself: a record that someone has edited throws. */
-export function parseClickedDenials(card: string): ClickedDenial[] {
-  const record = RECORD.exec(card)?.[1];
-  return record ? z.array(ClickedDenial).parse(JSON.parse(Buffer.from(record, "base64").toString())) : [];
+/** Pass only a record that the app wrote itself: one that someone has edited throws. */
+export function parseDenialRecord(record: string): ClickedDenial[] {
+  return z.array(ClickedDenial).parse(JSON.parse(Buffer.from(RECORD.exec(record)?.[1] ?? "", "base64").toString()));
 }
