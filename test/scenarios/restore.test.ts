@@ -236,6 +236,19 @@ const stories: Record<string, () => AsyncGenerator<void>> = {
     expect(await job.state()).toBe("approved");
   },
 
+  async *"a deployment from the gap whose pull request has closed waits on one card, in the standing issue"() {
+    const repo = await world.repo({ environments: ["production"] });
+    yield;
+    const pull = await repo.writer.openPull();
+    const job = await deploy(world, repo, "production", { ref: pull.branch });
+    await repo.writer.close(pull);
+    yield;
+    expect(await job.state()).toBe("waiting");
+    expect((await bodies(repo, pull)).at(-1)).toContain("⚪ Forgotten: deploy");
+    await approveLast(repo, await standingIssue(repo, "production"));
+    expect(await job.state()).toBe("approved");
+  },
+
   async *"a yes that released one deployment releases no other"() {
     const repo = await world.repo({ environments: ["production"] });
     await deploy(world, repo, "production");

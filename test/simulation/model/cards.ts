@@ -32,6 +32,7 @@ export interface Shown extends Card {
 }
 
 export const OPEN_LABELS = ["Waiting for a yes", "Approved", "Denied", "Needs a fix"];
+export const FORGOTTEN = "Forgotten";
 
 const UNIT_MS = { minute: 60_000, day: 86_400_000 };
 const KINDS = { force: "rewrite", move: "move-tag", deploy: "deploy", push: "push" } as const;

@@ -1,5 +1,5 @@
 import { isIntact } from "./answers.ts";
-import { type Card, cardsOf, isFreezable, OPEN_LABELS, repliesOf } from "./cards.ts";
+import { type Card, cardsOf, FORGOTTEN, isFreezable, OPEN_LABELS, repliesOf } from "./cards.ts";
 import { ENACTED } from "./enactments.ts";
 import { wrongBreaches } from "./landings.ts";
 import { APP, checkNameOf, checkOf, isBot, isHeld, mayWrite, STAGING, sharers, short } from "./moment.ts";
@@ -21,8 +21,6 @@ export function* wrongStates(record: HistoryRecord, now: number): Generator<stri
   yield* missingReplies(record, now);
   yield* wrongBreaches(record, now);
 }
-
-const FORGOTTEN = "Forgotten";
 
 function* wrongMerges(record: HistoryRecord, now: number): Generator<string> {
   const moment = record.moments[now];

@@ -1,5 +1,5 @@
 import { commandsOf } from "./answers.ts";
-import { breachLinesOf, cardsOf, isBreach, isNotice, repliesOf } from "./cards.ts";
+import { breachLinesOf, cardsOf, FORGOTTEN, isBreach, isNotice, repliesOf } from "./cards.ts";
 import { APP, isBot, mayWrite } from "./moment.ts";
 import { approvedCards } from "./passes.ts";
 import type { HistoryRecord } from "./record.ts";
@@ -7,13 +7,16 @@ import type { HistoryRecord } from "./record.ts";
 /** Whatever had been done twice by `now`. */
 export function* repeats(record: HistoryRecord, now: number): Generator<string> {
   const moment = record.moments[now];
-  const cards = cardsOf(moment).map(({ id, thread, about }) => {
-    if (about.kind !== "merge" && about.kind !== "deploy") return `request ${id}`;
-    return about.kind === "merge"
-      ? `the merge of #${thread}`
-      : `deployment ${record.cards.find((card) => card.id === id)?.deployment}`;
+  const cards = cardsOf(moment).map(({ id, thread, about, label }) => {
+    if (about.kind !== "merge" && about.kind !== "deploy") return { name: `request ${id}`, thread };
+    if (about.kind === "merge") return { name: `the merge of #${thread}`, thread };
+    const name = `deployment ${record.cards.find((card) => card.id === id)?.deployment}`;
+    return { name, thread, isLeftBehind: label === FORGOTTEN };
   });
-  for (const name of doubled(cards)) yield `there are two cards for ${name}`;
+  // A restored app asks about a deployment where it belongs now. A card in another thread then stops asking.
+  const asking = cards.filter(({ isLeftBehind }) => !isLeftBehind).map(({ name }) => name);
+  const byThread = cards.map(({ name, thread }) => `${name} in #${thread}`);
+  for (const name of [...doubled(asking), ...doubled(byThread)]) yield `there are two cards for ${name}`;
 
   const replies = repliesOf(moment);
   const marked = replies.map(({ thread, body }) => `#${thread}: ${body.split("\n").slice(0, 2).join(" ")}`);
