@@ -52,12 +52,20 @@ test("the site can be installed, one press turns notifications on, and the servi
   await expectAccessible(page);
 
   const { id } = await agent.ask({ kind: "local", action: "run-migration", detail: "npm run migrate" });
+  await until(() => phone.notices.length > 0);
   const data = JSON.stringify(phone.take()[0]);
+  // Chromium can drop a notification that is listed while it is being shown, so wait for its own word first.
+  const recorded = { service: "notifications" } as const;
+  await devtools.send("BackgroundService.setRecording", { ...recorded, shouldRecord: true });
+  await devtools.send("BackgroundService.startObserving", recorded);
+  const displayed = new Promise((resolve) =>
+    devtools.once("BackgroundService.backgroundServiceEventReceived", resolve),
+  );
   await devtools.send("ServiceWorker.deliverPushMessage", { origin: world.app, registrationId, data });
   const shown = () =>
     page.evaluate<unknown[]>(`navigator.serviceWorker.ready.then((worker) => worker.getNotifications())
       .then((all) => all.map(({ title, data, actions }) => ({ title, data, actions })))`);
-  await until(async () => (await shown()).length > 0);
+  await displayed;
   expect(await shown()).toEqual([{ title: "acme/solo", data: `/requests/${id}`, actions: [] }]);
 
   await page.getByRole("button", { name: "Remove" }).click();

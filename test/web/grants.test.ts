@@ -1,6 +1,8 @@
 import { expect, test } from "@jest/globals";
+import { sql } from "kysely";
 import { parseGrant } from "../../src/gates/grants/parse.ts";
 import { grantWords } from "../../src/gates/grants/words.ts";
+import { withStore } from "../../src/service/storage.ts";
 import { agentIn, personIn } from "../scenarios/ask-stories.ts";
 import { mayRewrite } from "../scenarios/grant-stories.ts";
 import { useWorld } from "../scenarios/harness/jest.ts";
@@ -59,6 +61,28 @@ test("an agent asks for a grant once, and asking again or for less needs no new 
   expect((await ask("rewrite feat/** to me")).refused).toContain("a freeze suspends it");
   const { text } = await (await signIn("admin")).send(`/grants?q=${repo.name}`);
   expect(text).toMatch(/A freeze suspends every grant and exemption.*Suspended.*the repo is frozen.*EXEMPT_REFS/);
+});
+
+test("a grant that is ended in the second of its renewal is listed as ended", async () => {
+  const repo = await world.repo();
+  const admin = await signIn("admin");
+  const post = (path: string, fields = {}) => world.step(() => admin.post(path, fields));
+  const listedId = async () => idIn(await admin.send(`/grants?q=${repo.name}`));
+  await post("/grants", { repo: String(repo.id), kind: "rewrite", globs: "quick/**" });
+  await post(`/grants/${await listedId()}/renew`);
+  const id = await listedId();
+  await post(`/grants/${id}/end`);
+  // The renewed one gets the same times, and an id that sorts after the last one's.
+  await withStore(async ({ db }) => {
+    const last = await db
+      .selectFrom("grants")
+      .select(["started_at", "ended_at"])
+      .where("id", "=", id)
+      .executeTakeFirst();
+    const renewed = db.updateTable("grants").where("repo_id", "=", repo.id).where("id", "!=", id);
+    await renewed.set({ ...last, id: sql`'z' || id` }).execute();
+  }, world.appEnv);
+  expect((await admin.send(`/grants?q=${repo.name}`)).text).toContain("because admin ended it");
 });
 
 test("one tap makes, renews or ends a grant, for those whose yes counts", async () => {

@@ -28,18 +28,20 @@ export interface GrantOverview {
 
 /** The grants that name one of these repos or were approved in one: the unended, then the lately ended, newest first. */
 export async function grantsAcross(db: Db, repos: Repo[], now: number): Promise<Grant[]> {
+  const timeOf = ({ ended, startedAt }: Grant): number => ended?.at ?? startedAt;
   const found: Grant[] = [];
   for (const id of new Set(repos.map(({ installationId }) => installationId))) {
     const own = repos.filter(({ installationId }) => installationId === id);
     const ended = await endedGrants(db, id, now - ENDED_SHOWN_DAYS * DAY_MS);
     // Of grants for the same thing only the latest is listed, so a renewed one gives way to its renewal.
+    // Times are whole seconds, so of those that ended in the same second none is left out.
     const keyOf = ({ repoId, terms }: Grant): string => `${repoId} ${coverageKey(terms)}`;
     const unended = await unendedGrants(db, id);
-    const latest = new Map([...ended, ...unended].map((grant) => [keyOf(grant), grant]));
-    const grants = [...unended, ...ended.filter((grant) => latest.get(keyOf(grant)) === grant)];
+    const byTime = ended.toSorted((a, b) => timeOf(a) - timeOf(b));
+    const lastEnd = new Map([...byTime, ...unended].map((grant) => [keyOf(grant), grant.ended?.at]));
+    const grants = [...unended, ...ended.filter((grant) => lastEnd.get(keyOf(grant)) === grant.ended?.at)];
     found.push(...grants.filter((grant) => own.some((repo) => repo.id === grant.repoId || appliesTo(grant, repo))));
   }
-  const timeOf = ({ ended, startedAt }: Grant): number => ended?.at ?? startedAt;
   return found.sort((a, b) => Number(Boolean(a.ended)) - Number(Boolean(b.ended)) || timeOf(b) - timeOf(a));
 }
 
