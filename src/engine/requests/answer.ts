@@ -236,6 +236,6 @@ export function refuse(
 }
 
 /** An answer to the request's current content that covers no item. */
-function bareAnswer(attempt: Attempt, says: Answer["says"], { question }: OpenRequest): Answer {
+export function bareAnswer(attempt: Attempt, says: Answer["says"], { question }: OpenRequest): Answer {
   return { ...attempt, says, content: question.content, handle: question.handle, covers: [], teams: [] };
 }

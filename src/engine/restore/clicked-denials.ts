@@ -1,8 +1,8 @@
-import type { Answer } from "../../core/approval/request.ts";
 import { denialRecordOn, parseDenialRecord } from "../../core/cards/denial-record.ts";
 import { code } from "../../core/text.ts";
 import { isOwnText } from "../../github/own-records.ts";
 import type { Comment } from "../../github/thread.ts";
+import { bareAnswer } from "../requests/answer.ts";
 import type { OpenRequests } from "../requests/open-requests.ts";
 import { keepAnswer } from "../requests/withdraw.ts";
 import { findCard } from "../thread/cards.ts";
@@ -20,10 +20,9 @@ export async function recoverClickedDenials(job: ThreadJob, requests: OpenReques
     const card = findCard(job, open.request);
     const record = card && card.at <= gap.until && (await trustedDenialRecord(job, card));
     if (!record) continue;
-    const { content, handle } = open.question;
     for (const lost of parseDenialRecord(record)) {
       if (open.answers.some(({ source }) => source === lost.source)) continue;
-      const denial: Answer = { ...lost, says: "no", content, handle, covers: [], teams: [] };
+      const denial = { ...bareAnswer(lost, "no", open), reason: lost.reason };
       const detail = `Denied before the database was restored${lost.reason ? `: ${code(lost.reason)}` : ""}.`;
       await job.store.transaction(({ db }) => keepAnswer(job.context, db, open, denial, { event: "denied", detail }));
       changed = true;
