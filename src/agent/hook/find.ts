@@ -32,11 +32,8 @@ export async function findActions(call: ToolCall, cwd: string, machine: Machine)
   // Most commands end here, before the parser is loaded.
   if (!namesKnownTool(call.command)) return [];
   const { readScript } = await import("./shell.ts");
-  return new CommandReader(readScript, machine).script(
-    call.command,
-    { cwd: resolve(cwd, call.folder ?? "."), env: {}, input: "" },
-    0,
-  );
+  const place = { cwd: resolve(cwd, call.folder ?? "."), env: {}, input: "" };
+  return new CommandReader(readScript, machine).script(call.command, place, 0);
 }
 
 const KNOWN_TOOLS = COMMANDS.flatMap((row) => (row.indirect ? [] : row.command.split(" ", 1)));
@@ -99,9 +96,8 @@ class CommandReader {
       if (!subcommands.every((choices, index) => isOneOf(choices, args.words[index]))) continue;
       if (changesNothing(row, args)) return [];
       const rest = args.words.slice(subcommands.length);
-      return row
-        .find({ ...place, program, args, rest, ...this.#toolsAt(place, depth) })
-        .map((each) => ({ cwd, ...each }));
+      const found = row.find({ ...place, program, args, rest, ...this.#toolsAt(place, depth) });
+      return found.map((each) => ({ cwd, ...each }));
     }
     return [];
   }

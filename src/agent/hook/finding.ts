@@ -45,6 +45,10 @@ export function action(name: Action): Found[] {
   return [{ kind: "action", action: name }];
 }
 
+export function refChange(change: RemoteRefChange["change"], name: string, to?: string): RemoteRefChange {
+  return { kind: "ref", change, name, to };
+}
+
 export function humanOnly(what: string): Found[] {
   return [{ kind: "human-only", what }];
 }

@@ -1,5 +1,5 @@
 import type { Ask } from "../../core/agent-api.ts";
-import { parseRepoName } from "../../core/repo.ts";
+import { fullName, parseRepoName } from "../../core/repo.ts";
 import { oneLine } from "../../core/text.ts";
 import { commitOf } from "../git.ts";
 import { mergeAdvice, refAdvice } from "./advice.ts";
@@ -25,11 +25,9 @@ export async function judgeGitHubSteps(
 ): Promise<HookVerdict[]> {
   const { server } = workspace;
   // Requests are made for origin, so a push to another remote is left to the person.
-  const prompts = steps
-    .filter(({ remote }) => !server || remote)
-    .map((step) =>
-      askOrDeny(canPrompt, needsYes(step), server ? "Ask the person to run it, or use origin." : NOT_PAIRED),
-    );
+  const instead = server ? "Ask the person to run it, or use origin." : NOT_PAIRED;
+  const leftToPerson = steps.filter(({ remote }) => !server || remote);
+  const prompts = leftToPerson.map((step) => askOrDeny(canPrompt, needsYes(step), instead));
   if (!server) return prompts;
 
   const freezes = new Set<string>();
@@ -46,7 +44,7 @@ export async function judgeGitHubSteps(
       }),
   );
   const refused = checked.flat();
-  const origin = `${server.repo.owner}/${server.repo.name}`.toLowerCase();
+  const origin = fullName(server.repo).toLowerCase();
   const lines = [
     ...freezes,
     ...refused.map(needsYes),

@@ -1,5 +1,5 @@
 import { commitOf, currentBranch, git, type Project, trackingRef } from "../git.ts";
-import { type GitPush, isUnknown, type RemoteRefChange } from "./finding.ts";
+import { type GitPush, isUnknown, type RemoteRefChange, refChange } from "./finding.ts";
 
 const ANY_FAILURE = /(?:)/;
 const VERSION = /^v?\d+(\.\d+)+/;
@@ -16,15 +16,9 @@ export function defaultBranchOf({ root }: Project): string {
 
 /** The refs that a `git push` changes. A new tag, or a ref that no rule protects, is a plain push of no branch. */
 export function refChangesOf(push: GitPush, project: Project): RemoteRefChange[] {
-  const change = (kind: RemoteRefChange["change"], name: string, to?: string): RemoteRefChange => ({
-    kind: "ref",
-    change: kind,
-    name,
-    to,
-  });
-  const plain = change("push", "");
-  if (push.sends === "mirror") return [change("force-push", "*"), change("delete-branch", "*")];
-  const all = push.sends && (push.force ? change(push.sends === "tags" ? "move-tag" : "force-push", "*") : plain);
+  const plain = refChange("push", "");
+  if (push.sends === "mirror") return [refChange("force-push", "*"), refChange("delete-branch", "*")];
+  const all = push.sends && (push.force ? refChange(push.sends === "tags" ? "move-tag" : "force-push", "*") : plain);
 
   // `tag v1` is short for `refs/tags/v1`.
   const typed = push.refspecs.flatMap((word, at) =>
@@ -37,10 +31,10 @@ export function refChangesOf(push: GitPush, project: Project): RemoteRefChange[]
     const name = ref.replace(/^(refs\/)?(heads|tags)\//, "");
     if (name.startsWith("refs/")) return plain;
     const isTag = !isCurrent && (push.tags.includes(ref) || namesTag(ref, project));
-    if (push.deletes || source === "") return change(isTag ? "delete-tag" : "delete-branch", name);
+    if (push.deletes || source === "") return refChange(isTag ? "delete-tag" : "delete-branch", name);
     if (push.force || refspec.startsWith("+"))
-      return change(isTag ? "move-tag" : "force-push", name, isTag ? tagTarget(source, push, project) : source);
-    return isTag ? plain : change("push", name, source);
+      return refChange(isTag ? "move-tag" : "force-push", name, isTag ? tagTarget(source, push, project) : source);
+    return isTag ? plain : refChange("push", name, source);
   });
   return all ? [all, ...changes] : changes;
 }

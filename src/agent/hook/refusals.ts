@@ -1,5 +1,5 @@
 import { mergeAdvice, refAdvice } from "./advice.ts";
-import type { RemoteRefChange } from "./finding.ts";
+import { type RemoteRefChange, refChange } from "./finding.ts";
 
 /** As git prints it: the ref, then the lines up to the next ref. */
 const PUSH_REFUSAL =
@@ -10,19 +10,16 @@ const DELETE_REFUSAL = /failed to delete remote branch (\S+): .*rule violations/
 
 /** What to run after GitHub refused something that the hook did not foresee, such as a push by a script. */
 export function explainRefusal(output: string): string | undefined {
-  const changes = [...output.replaceAll("\r", "").matchAll(PUSH_REFUSAL)].flatMap(
-    ([, folder, name = "", rules = ""]): RemoteRefChange[] => {
-      const change = changeRefusedBy(rules, folder === "tags");
-      return change ? [{ kind: "ref", change, name }] : [];
-    },
-  );
+  const refusals = [...output.replaceAll("\r", "").matchAll(PUSH_REFUSAL)];
+  const changes = refusals.flatMap(([, folder, name = "", rules = ""]) => {
+    const change = changeRefusedBy(rules, folder === "tags");
+    return change ? [refChange(change, name)] : [];
+  });
   const undeleted = DELETE_REFUSAL.exec(output)?.[1];
-  if (undeleted) changes.push({ kind: "ref", change: "delete-branch", name: undeleted });
+  if (undeleted) changes.push(refChange("delete-branch", undeleted));
   const advice = changes.length === 0 && MERGE_REFUSAL.test(output) ? [mergeAdvice()] : refAdvice(changes);
   if (advice.length === 0) return undefined;
-  return ["GitHub refused this, because it needs a person's yes. Do not look for another way round.", ...advice].join(
-    "\n",
-  );
+  return `GitHub refused this, because it needs a person's yes. Do not look for another way round.\n${advice.join("\n")}`;
 }
 
 /** Undefined for a rule that no yes lifts, such as one against secrets. */

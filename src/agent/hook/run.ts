@@ -19,11 +19,8 @@ export async function runHook(agent: Agent, input: string): Promise<string> {
     if (phaseOf(payload) !== "before")
       return writeAnswer(agent, payload, { context: `Kotharo's hook failed. ${cause}` });
     const reason = `Kotharo could not check this call. ${cause}`;
-    return writeAnswer(
-      agent,
-      payload,
-      askOrDeny(canPrompt(), reason, "It did not run. If this lasts, tell the person."),
-    );
+    const verdict = askOrDeny(canPrompt(), reason, "It did not run. If this lasts, tell the person.");
+    return writeAnswer(agent, payload, verdict);
   }
 }
 

@@ -29,10 +29,7 @@ export interface Script {
   error?: string;
 }
 
-interface ShellScope {
-  env: Record<string, string>;
-  folders: string[];
-}
+type ShellScope = Pick<SimpleCommand, "env" | "folders">;
 
 /** Loops are unrolled, so a short script can hold very many. */
 const MAX_COMMANDS = 2000;

@@ -1,4 +1,4 @@
-import { action, type Found } from "../finding.ts";
+import { action, type Found, refChange } from "../finding.ts";
 import { APPROVING_REVIEW, answerIn } from "./answers.ts";
 import { githubCall } from "./github-api.ts";
 import type { CommandRow, Invocation } from "./row.ts";
@@ -44,7 +44,7 @@ export const GH: CommandRow[] = [
   }),
   gh("project item-add|item-create|item-edit|item-delete|item-archive", () => action("change-ticket")),
   gh("release delete", ({ args, rest: [name = "$TAG"] }) =>
-    args.has("--cleanup-tag") ? [{ kind: "ref", change: "delete-tag", name }] : [],
+    args.has("--cleanup-tag") ? [refChange("delete-tag", name)] : [],
   ),
   gh("workflow run", workflow, { values: "-f --field --raw-field -r --ref" }),
   gh("api", api, { values: "-X --method -f --field --raw-field -H --header --input -q --jq --hostname" }),

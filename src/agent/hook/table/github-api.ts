@@ -1,4 +1,4 @@
-import { action, type Found, humanOnly } from "../finding.ts";
+import { action, type Found, humanOnly, refChange } from "../finding.ts";
 import { APPROVING_REVIEW, answerIn, CHANGING_PROTECTION } from "./answers.ts";
 import type { CommandRow, Invocation } from "./row.ts";
 
@@ -14,15 +14,13 @@ const ROUTES: [RegExp, (body: Body, ...parts: string[]) => Found[]][] = [
   [/^\w+ (?:rulesets|branches\/.+\/protection|environments\/[^/]+(?:$|\/deployment))/, () => CHANGING_PROTECTION],
   [/^POST actions\/runs\/[^/]+\/pending_deployments$/, () => humanOnly("approve a deployment")],
   [/^POST deployments$/, ({ environment = "production" }) => [{ kind: "deploy", environment: String(environment) }]],
-  [/^POST merges$/, ({ base }) => [{ kind: "ref", change: "push", name: String(base) }]],
-  [/^DELETE git\/refs\/heads\/(.+)/, (_, name = "") => [{ kind: "ref", change: "delete-branch", name }]],
-  [/^DELETE git\/refs\/tags\/(.+)/, (_, name = "") => [{ kind: "ref", change: "delete-tag", name }]],
-  [/^PATCH git\/refs\/tags\/(.+)/, ({ sha }, name = "") => [{ kind: "ref", change: "move-tag", name, to: `${sha}` }]],
+  [/^POST merges$/, ({ base }) => [refChange("push", String(base))]],
+  [/^DELETE git\/refs\/heads\/(.+)/, (_, name = "") => [refChange("delete-branch", name)]],
+  [/^DELETE git\/refs\/tags\/(.+)/, (_, name = "") => [refChange("delete-tag", name)]],
+  [/^PATCH git\/refs\/tags\/(.+)/, ({ sha }, name = "") => [refChange("move-tag", name, `${sha}`)]],
   [
     /^PATCH git\/refs\/heads\/(.+)/,
-    ({ sha, force }, name = "") => [
-      { kind: "ref", change: `${force}` === "true" ? "force-push" : "push", name, to: `${sha}` },
-    ],
+    ({ sha, force }, name = "") => [refChange(`${force}` === "true" ? "force-push" : "push", name, `${sha}`)],
   ],
 ];
 

@@ -10,8 +10,6 @@ import { TASKS } from "./tasks.ts";
 import { TICKETS } from "./tickets.ts";
 import { WRAPPERS } from "./wrappers.ts";
 
-export { TOOLS } from "./mcp.ts";
-
 /** Every command that the hook knows. The first row that matches decides. */
 export const COMMANDS: CommandRow[] = [
   ...SAFEGUARDS,

@@ -1,6 +1,11 @@
-import { action, type Found } from "../finding.ts";
+import { action, type Found, refChange } from "../finding.ts";
 import { APPROVING_REVIEW, answerIn, CHANGING_PROTECTION } from "./answers.ts";
-import type { ToolRow } from "./row.ts";
+
+interface ToolRow {
+  /** Tested against the server's and the tool's name, in lower case, with `_` between words. */
+  tool: RegExp;
+  find(input: Record<string, unknown>): Found[];
+}
 
 function repoOf({ owner, repo }: Record<string, unknown>): string | undefined {
   return owner && repo ? `${owner}/${repo}` : undefined;
@@ -24,9 +29,7 @@ export const TOOLS: ToolRow[] = [
   {
     tool: /(^|_)(push_files|create_or_update_file|delete_file)$/,
     find: (input) =>
-      input.branch && input.owner
-        ? [{ kind: "ref", change: "push", name: `${input.branch}`, repo: repoOf(input) }]
-        : [],
+      input.branch && input.owner ? [{ ...refChange("push", `${input.branch}`), repo: repoOf(input) }] : [],
   },
   // GitHub, Jira and Linear.
   { tool: /(^|_)(create|update|edit|save|delete|transition|assign|move)_(jira_)?issues?$/, find: changesTicket },

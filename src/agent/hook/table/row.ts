@@ -43,12 +43,6 @@ export interface CommandRow {
   find(call: Invocation): Found[];
 }
 
-export interface ToolRow {
-  /** Tested against the server's and the tool's name, in lower case, with `_` between words. */
-  tool: RegExp;
-  find(input: Record<string, unknown>): Found[];
-}
-
 /** Whether a word is one of the `|`-separated choices. */
 export function isOneOf(choices: string, word = ""): boolean {
   return choices.split("|").some((choice) => {

@@ -14,10 +14,8 @@ function task(name: string, call: Invocation): Found[] {
   const words = name.toLowerCase().split(/[^a-z]+/);
   if (words.some((word) => CHANGES_NOTHING.test(word))) return [];
   // What follows `--` is for the script, and may hold flags.
-  const args = new Arguments(
-    call.args.raw.filter((word) => word !== "--"),
-    ENVIRONMENT_FLAGS,
-  );
+  const raw = call.args.raw.filter((word) => word !== "--");
+  const args = new Arguments(raw, ENVIRONMENT_FLAGS);
   if (args.has("--dry-run --help")) return [];
   if (/migrat(e|ions?.(run|up))|db.push/.test(words.join(" "))) return migration({ ...call, args });
   return words.includes("deploy") ? deploy({ ...call, args }) : [];

@@ -10,6 +10,10 @@ interface Wrapping {
   host?: ShellPlace["host"];
 }
 
+function special(command: string, find: CommandRow["find"], values?: string): CommandRow {
+  return { command, values, indirect: true, wraps: true, find };
+}
+
 /** A program that runs the rest of its arguments. */
 function wraps(command: string, { values, skip = 0, host }: Wrapping = {}): CommandRow {
   const find = ({ args, rest, env, run }: Invocation): Found[] => {
@@ -25,7 +29,7 @@ function wraps(command: string, { values, skip = 0, host }: Wrapping = {}): Comm
       ...(host && { host }),
     });
   };
-  return { command, values, indirect: true, wraps: true, find };
+  return special(command, find, values);
 }
 
 function shell({ args, input, earlier, resolve, run }: Invocation): Found[] {
@@ -64,13 +68,6 @@ function python({ args, run }: Invocation): Found[] {
 }
 
 const DOCKER_VALUES = "-e --env -u --user -w --workdir -f --file -p -v --volume --name --network --env-file --profile";
-const special = (command: string, find: CommandRow["find"], values?: string): CommandRow => ({
-  command,
-  values,
-  indirect: true,
-  wraps: true,
-  find,
-});
 
 export const WRAPPERS: CommandRow[] = [
   special("bash|sh|zsh|dash|ksh", shell, "-o"),
