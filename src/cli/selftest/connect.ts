@@ -1,4 +1,4 @@
-import { fullName, type Repo } from "../../core/repo.ts";
+import { fullName, type Repo, type RepoName } from "../../core/repo.ts";
 import { at } from "../../github/address.ts";
 import type { Api } from "../../github/api.ts";
 import { describeError, orAbsent } from "../../github/errors.ts";
@@ -23,7 +23,7 @@ export interface Target {
 }
 
 /** Only reads. */
-export async function connect(named: Pick<Repo, "owner" | "name">, env: Environment): Promise<Target> {
+export async function connect(named: RepoName, env: Environment): Promise<Target> {
   const config = { ...readVariables(env), ...readCredentials(env) };
   const github = await createCommandClient(config);
   const app = await github.identity();

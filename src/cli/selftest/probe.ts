@@ -1,5 +1,6 @@
 import { NO_SHA, type RefSwap } from "../../core/refs.ts";
 import { describeError, statusOf } from "../../github/errors.ts";
+import type { Target } from "./connect.ts";
 import type { Scratch } from "./scratch.ts";
 
 /** Tries one assumption. */
@@ -9,7 +10,7 @@ export interface Probe {
   affects: string;
   needs?: "rulesets" | "person";
   /** Throws `Differs` if GitHub does. May give a remark for the line that says ok. */
-  run(scratch: Scratch): Promise<string | undefined> | Promise<void>;
+  run(scratch: Scratch, target: Target): Promise<string | undefined> | Promise<void>;
 }
 
 /** GitHub does not behave as assumed. Any other error means that the probe could not tell. */
@@ -30,9 +31,10 @@ export async function refusalOf(call: Promise<unknown>): Promise<unknown> {
   }
 }
 
-export async function mustPass(what: string, call: Promise<unknown>): Promise<void> {
+export async function mustPass<T>(what: string, call: Promise<T>): Promise<T> {
   const refusal = await refusalOf(call);
   if (refusal) throw new Differs(`GitHub refused ${what}: ${describeError(refusal)}`);
+  return call;
 }
 
 export async function mustFail(what: string, call: Promise<unknown>): Promise<unknown> {
@@ -45,11 +47,9 @@ export async function mustFail(what: string, call: Promise<unknown>): Promise<un
 export async function protectedChanges(scratch: Scratch, name: string): Promise<[string, RefSwap][]> {
   await scratch.protect();
   const { base, ahead, other } = await scratch.commits();
-  const [main, topic, tag] = [
-    await scratch.branch(`main-${name}`),
-    await scratch.branch(name),
-    await scratch.tag(name),
-  ];
+  const main = await scratch.branch(`main-${name}`);
+  const topic = await scratch.branch(name);
+  const tag = await scratch.tag(name);
   const [spareBranch, spareTag] = [await scratch.branch(`${name}-spare`), await scratch.tag(`${name}-spare`)];
   return [
     ["a push to a long-lived branch", { ref: main, from: base, to: ahead }],

@@ -26,9 +26,9 @@ export const swapsWorkflows: Probe = {
     if (scratch.target.hasRulesets) await scratch.protect();
     const { base } = await scratch.commits();
     const what = "a force-push with a new workflow file";
-    const commit = scratch.commit({ ".github/workflows/kotharo-selftest.yml": WORKFLOW });
-    await mustPass("to make a commit with a workflow file", commit);
-    await trySwap(scratch, what, { ref: await scratch.branch("workflow"), from: base, to: await commit });
+    const files = { ".github/workflows/kotharo-selftest.yml": WORKFLOW };
+    const to = await mustPass("to make a commit with a workflow file", scratch.commit(files));
+    await trySwap(scratch, what, { ref: await scratch.branch("workflow"), from: base, to });
   },
 };
 
@@ -36,8 +36,7 @@ export const restBypasses: Probe = {
   assumption: "The REST ref calls honour the app's bypass",
   affects: "approved ref changes, but only if updateRefs does not bypass either: then none can be carried out",
   needs: "rulesets",
-  async run(scratch) {
-    const { api, repo } = scratch.target;
+  async run(scratch, { api, repo }) {
     for (const [what, swap] of await protectedChanges(scratch, "rest"))
       await mustPass(what, writeRefByRest(api, repo, swap));
   },
@@ -46,8 +45,7 @@ export const restBypasses: Probe = {
 export const swapsCompare: Probe = {
   assumption: "updateRefs changes no ref if one of them has moved",
   affects: "approved ref changes, which could overwrite a newer push or be made in part",
-  async run(scratch) {
-    const { api, repo } = scratch.target;
+  async run(scratch, { api, repo }) {
     const { base, ahead, other } = await scratch.commits();
     // Both are fast-forwards, so that no ruleset has a reason to refuse.
     const current = { ref: await scratch.branch("current"), from: base, to: ahead };
@@ -78,16 +76,10 @@ export const backupsComeBack: Probe = {
 export const annotatedTagsComeBack: Probe = {
   assumption: "An annotated tag comes back with its message",
   affects: "/kotharo restore of a tag, which would lose its message and signature",
-  async run(scratch) {
-    const { api, repo } = scratch.target;
+  async run(scratch, { api, repo }) {
     const { base } = await scratch.commits();
-    const tag = {
-      tag: `${scratch.prefix}annotated`,
-      message: "Kotharo self-test\n",
-      object: base,
-      type: "commit",
-    } as const;
-    const { sha } = (await api.rest.git.createTag({ ...at(repo), ...tag })).data;
+    const tag = { tag: `${scratch.prefix}annotated`, message: "Kotharo self-test\n", object: base };
+    const { sha } = (await api.rest.git.createTag({ ...at(repo), ...tag, type: "commit" })).data;
     await restoreFromBackup(scratch, scratch.ref("refs/tags/", "annotated"), "tag-backup", sha);
     if ((await readObject(api, repo, sha))?.commit !== base) throw new Differs("The tag does not lead to its commit");
   },
@@ -96,8 +88,7 @@ export const annotatedTagsComeBack: Probe = {
 export const readsKeepUp: Probe = {
   assumption: "Reads show a push within the time that the app waits for one",
   affects: "requests made by a push, which could be dropped or be called out of date",
-  async run(scratch) {
-    const { api, repo } = scratch.target;
+  async run(scratch, { api, repo }) {
     const { ref, to } = await fastForward(scratch, "lag");
     const start = Date.now();
     let reads = 0;
@@ -114,8 +105,7 @@ export const readsKeepUp: Probe = {
 export const activityNamesApp: Probe = {
   assumption: "A branch's activity lists the app's push, with both tips",
   affects: "catching up after a crash or a lost webhook: the app could report its own change as a breach",
-  async run(scratch) {
-    const { api, repo, app } = scratch.target;
+  async run(scratch, { api, repo, app }) {
     const swap = await fastForward(scratch, "activity");
     const start = Date.now();
     const isListed = await scratch.eventually(async () =>

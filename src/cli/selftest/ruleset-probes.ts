@@ -42,14 +42,11 @@ export const grantsAreStored: Probe = {
   assumption: "GitHub stores and applies a grant's bypass list and excluded patterns",
   affects: "grants and exemptions, whose holders would still be refused",
   needs: "rulesets",
-  async run(scratch) {
-    const { app, person, repo } = scratch.target;
+  async run(scratch, { app, person, repo }) {
     const found = await findGrantees(scratch);
     const grantees = Object.values(found).filter((grantee) => grantee !== undefined);
-    const [covered, excluded] = [
-      branchRef(`${scratch.prefix}grant/held`),
-      branchRef(`${scratch.prefix}grant/free/a/b`),
-    ];
+    const covered = branchRef(`${scratch.prefix}grant/held`);
+    const excluded = branchRef(`${scratch.prefix}grant/free/a/b`);
     const bypass = [appActor(app.id), ...grantees.flatMap((grantee) => bypassActorOf(grantee) ?? [])];
     // Grants open the merge, branch and tag rulesets, and GitHub may take other actors for each.
     for (const ruleset of scratch.appRulesets()) {
@@ -58,11 +55,8 @@ export const grantsAreStored: Probe = {
     const ids: number[] = [];
     for (const ruleset of rulesetsOfGrants(scratch, grantees)) {
       // Only the one that opens this run's branches is put in force.
-      const isTried = ruleset.exclude.includes(freePattern(scratch));
-      const saved = await (isTried
-        ? store(scratch, ruleset)
-        : store(scratch, { ...ruleset, enforcement: "disabled" }, "bypass list"));
-      if (isTried) ids.push(saved.id);
+      if (ruleset.exclude.includes(freePattern(scratch))) ids.push((await store(scratch, ruleset)).id);
+      else await store(scratch, { ...ruleset, enforcement: "disabled" }, "bypass list");
     }
     const [id] = ids;
     if (id === undefined) throw new Error("The grants made no ruleset for their branches");
@@ -82,8 +76,7 @@ export const newestCheckWins: Probe = {
   assumption: "Of several check runs with one name, the newest counts",
   affects: "merges: a yes might not open one, and a revoked yes might not close it",
   needs: "rulesets",
-  async run(scratch) {
-    const { api, repo, app } = scratch.target;
+  async run(scratch, { api, repo, app }) {
     const { base, ahead } = await scratch.commits();
     const ref = await scratch.branch("checked");
     const required_status_checks = [{ context: CHECK_NAME, integration_id: app.id }];
@@ -105,16 +98,13 @@ export const otherRulesetsAreRecognised: Probe = {
   assumption: "Someone else's ruleset stops the app, and the app recognises the refusal",
   affects: 'requests that such a ruleset stops, which would be retried instead of ending as "Refused by GitHub"',
   needs: "rulesets",
-  async run(scratch) {
-    const { api, repo, app } = scratch.target;
+  async run(scratch, { api, repo, app }) {
     await scratch.protect();
     const swap = { ref: await scratch.branch("kept"), from: (await scratch.commits()).base, to: NO_SHA };
     const name = await scratch.forbid(swap.ref, { type: "deletion" });
     const what = "a deletion that a ruleset forbids to the app";
-    const [bySwap, byRest] = [
-      await mustFail(what, swapRefs(api, repo, [swap])),
-      await mustFail(what, writeRefByRest(api, repo, swap)),
-    ];
+    const bySwap = await mustFail(what, swapRefs(api, repo, [swap]));
+    const byRest = await mustFail(what, writeRefByRest(api, repo, swap));
     const unknown = isSwapRefused(bySwap) ? (isRefusal(byRest) ? undefined : byRest) : bySwap;
     if (unknown) throw new Differs(`The app takes this for a passing fault: ${describeError(unknown)}`);
     const blamed = await findBlockingRuleset(api, repo, app.id, [swap]);
@@ -127,8 +117,7 @@ export const peopleAreRefused: Probe = {
   assumption: "The rulesets refuse a person's pushes, force-pushes, deletions and tag moves",
   affects: "protection: this person, and any agent with their token, needs no yes",
   needs: "person",
-  async run(scratch) {
-    const { person, repo } = scratch.target;
+  async run(scratch, { person, repo }) {
     if (!person) return undefined;
     const changes = await protectedChanges(scratch, "person");
     const { base, ahead } = await scratch.commits();
@@ -147,9 +136,7 @@ export const peopleAreRefused: Probe = {
 /** Saves a ruleset, reads it back, and compares the two as the server does: in every part, or in `onlyPart`. */
 async function store(scratch: Scratch, ruleset: Ruleset, onlyPart?: string): Promise<SavedRuleset> {
   const { api, repo } = scratch.target;
-  const saving = scratch.save(ruleset);
-  await mustPass(`"${ruleset.name}"`, saving);
-  const saved = await saving;
+  const saved = await mustPass(`"${ruleset.name}"`, scratch.save(ruleset));
   let stored: SavedRuleset | undefined;
   await scratch.eventually(async () => {
     stored = await readRuleset(api, repo, saved.id);

@@ -118,7 +118,7 @@ async function tryProbe({ needs, run, affects }: Probe, scratch: Scratch): Promi
   if (needs === "person" && !person)
     return { kind: "skipped", details: ["Set GH_TOKEN to a person's token to try it"] };
   try {
-    const remark = await run(scratch);
+    const remark = await run(scratch, scratch.target);
     return { kind: "ok", details: remark ? [remark] : [] };
   } catch (error) {
     if (error instanceof Differs) return { kind: "differs", details: [error.message, `This affects ${affects}`] };

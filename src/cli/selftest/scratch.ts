@@ -49,9 +49,9 @@ export class Scratch {
     return this.#create(this.ref("refs/heads/", name));
   }
 
-  /** Makes a tag, by default a plain one at `base`. */
-  tag(name: string, sha?: string): Promise<string> {
-    return this.#create(this.ref("refs/tags/", name), sha);
+  /** Makes a plain tag at `base`. */
+  tag(name: string): Promise<string> {
+    return this.#create(this.ref("refs/tags/", name));
   }
 
   commit(files: Record<string, string>, parent?: string): Promise<string> {
@@ -70,12 +70,8 @@ export class Scratch {
 
   /** The rulesets that the app would give a repo whose long-lived branches are this run's `main-*`. */
   appRulesets(): Ruleset[] {
-    return wantedRulesets({
-      appId: this.target.app.id,
-      patterns: [`${this.prefix}main-*`],
-      exempt: [],
-      exemptRefs: [],
-    });
+    const patterns = [`${this.prefix}main-*`];
+    return wantedRulesets({ appId: this.target.app.id, patterns, exempt: [], exemptRefs: [] });
   }
 
   /** Puts the app's rulesets in force on this run's refs, and on no others. */
@@ -144,9 +140,9 @@ export class Scratch {
     return true;
   }
 
-  async #create(ref: string, sha?: string): Promise<string> {
+  async #create(ref: string): Promise<string> {
     const { api, repo } = this.target;
-    const to = sha ?? (await this.commits()).base;
+    const to = (await this.commits()).base;
     await writeRefByRest(api, repo, { ref, from: NO_SHA, to });
     if (!(await this.reaches(ref, to))) throw new Error(`GitHub does not show the new ${ref}`);
     return ref;
