@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { Ask } from "../core/agent-api.ts";
 import { writeAtomically } from "./disk.ts";
@@ -12,33 +12,30 @@ const AskRecord = z.object({
   /** True once a caller has been told of the yes. */
   reported: z.boolean().optional(),
 });
-type AskRecord = z.infer<typeof AskRecord>;
+export type AskRecord = z.infer<typeof AskRecord>;
 
 const KEEP_MS = 60 * 24 * 3600_000;
 
-/** What this clone has asked for, kept in its git folder so that a later `wait` can finish what `ask` began. */
-export class AskedHere {
-  readonly #folder: string;
+// What this clone has asked for is kept in its git folder, so that a later `wait` can finish what `ask` began.
 
-  constructor({ root }: Project) {
-    this.#folder = resolve(root, git(root, ["rev-parse", "--git-common-dir"])?.trim() ?? "", "kotharo", "requests");
-  }
+export function readAskRecord(project: Project, id: string): AskRecord | undefined {
+  const path = pathOf(project, id);
+  return path && existsSync(path) ? AskRecord.safeParse(jsonOrUndefined(readFileSync(path, "utf8"))).data : undefined;
+}
 
-  get(id: string): AskRecord | undefined {
-    const path = this.#path(id);
-    return existsSync(path) ? AskRecord.safeParse(jsonOrUndefined(readFileSync(path, "utf8"))).data : undefined;
+export function writeAskRecord(project: Project, id: string, record: AskRecord): void {
+  const path = pathOf(project, id);
+  if (!path) return;
+  writeAtomically(path, JSON.stringify(record));
+  for (const name of readdirSync(dirname(path))) {
+    const other = join(dirname(path), name);
+    const written = statSync(other, { throwIfNoEntry: false })?.mtimeMs;
+    if (written && written < Date.now() - KEEP_MS) rmSync(other, { force: true });
   }
+}
 
-  set(id: string, entry: AskRecord): void {
-    writeAtomically(this.#path(id), JSON.stringify(entry));
-    for (const name of readdirSync(this.#folder)) {
-      const path = join(this.#folder, name);
-      const written = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
-      if (written && written < Date.now() - KEEP_MS) rmSync(path, { force: true });
-    }
-  }
-
-  #path(id: string): string {
-    return join(this.#folder, `${encodeURIComponent(id)}.json`);
-  }
+function pathOf({ root, isRepo }: Project, id: string): string | undefined {
+  if (!isRepo) return undefined;
+  const gitFolder = git(root, ["rev-parse", "--git-common-dir"])?.trim() ?? "";
+  return resolve(root, gitFolder, "kotharo", "requests", `${encodeURIComponent(id)}.json`);
 }

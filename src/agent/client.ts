@@ -55,10 +55,8 @@ export class AgentClient {
   /** Returns as soon as the request has an outcome, or after `waitSeconds`. */
   request(id: string, waitSeconds = 0): Promise<AgentRequest> {
     const path = `${requestPath(id)}?wait=${waitSeconds}`;
-    return this.#call(
-      { method: "GET", path, timeoutMs: Math.min(this.#timeoutMs, 10_000) + waitSeconds * 1000 },
-      AgentRequest,
-    );
+    const timeoutMs = Math.min(this.#timeoutMs, 10_000) + waitSeconds * 1000;
+    return this.#call({ method: "GET", path, timeoutMs }, AgentRequest);
   }
 
   /** The repo's open requests. */

@@ -3,8 +3,7 @@ import { createHash } from "node:crypto";
 import { MAX_SETTINGS_BYTES, REPO_FILES, SETTINGS_FOLDER } from "../core/policy/files.ts";
 import { FOLDER, followLinks, type TreeEntry } from "../core/policy/links.ts";
 import type { FileContent } from "../core/policy/policy.ts";
-import type { RepoName } from "../core/repo.ts";
-import { parseRepoName } from "../core/repo.ts";
+import { parseRepoName, type RepoName } from "../core/repo.ts";
 import { readInRepo } from "./disk.ts";
 
 /** Where the command runs: the top of the git work tree, else the current folder. */

@@ -5,18 +5,14 @@ import { REPO_FILES, SETTINGS_PATH } from "../core/policy/files.ts";
 import { withShortLived } from "../core/policy/grant-limits.ts";
 import type { FileContent, Policy, SettingsFile } from "../core/policy/policy.ts";
 import { resolvePolicy } from "../core/policy/resolve.ts";
-import type { RepoName } from "../core/repo.ts";
 import { readContent, readInRepo } from "./disk.ts";
 import { committedFiles, findProject, type Project } from "./git.ts";
-import { readTeam, type TeamOption } from "./team.ts";
+import { readTeam, type Team, type TeamOption } from "./team.ts";
 
-export interface LocalPolicy {
+/** `defaultBranch` and `origin` are known only if the Kotharo server was asked. */
+export interface LocalPolicy extends Pick<Team, "notice" | "defaultBranch" | "origin"> {
   project: Project;
   policy: Policy;
-  notice?: string;
-  /** `defaultBranch` and `origin` are known only if the Kotharo server was asked. */
-  defaultBranch?: string;
-  origin?: RepoName;
 }
 
 export async function loadLocalPolicy(options: TeamOption, project = findProject()): Promise<LocalPolicy> {

@@ -31,7 +31,6 @@ export function maskSecrets(text: string, placeholder: (secret: string) => strin
     const secret = match.slice(kept.length);
     return HIDDEN.test(secret) ? match : kept + placeholder(secret);
   };
-  return SECRETS.reduce((rest, pattern) => rest.replace(pattern, hide), text).replace(TOKENS, (token) =>
-    placeholder(token),
-  );
+  const masked = SECRETS.reduce((rest, pattern) => rest.replace(pattern, hide), text);
+  return masked.replace(TOKENS, (token) => placeholder(token));
 }

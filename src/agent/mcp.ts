@@ -80,11 +80,8 @@ export function createMcpServer(version: string): McpServer {
       annotations: { readOnlyHint: true },
     },
     async ({ directory }, { mcpReq }) => {
-      const { requests, frozen } = await new Requests({
-        cwd: directory,
-        signal: mcpReq.signal,
-        onProgress: () => {},
-      }).list();
+      const options = { cwd: directory, signal: mcpReq.signal, onProgress: () => {} };
+      const { requests, frozen } = await new Requests(options).list();
       return result([], { requests, frozen });
     },
   );

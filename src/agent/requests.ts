@@ -4,7 +4,7 @@ import type { RepoName } from "../core/repo.ts";
 import { oneLine } from "../core/text.ts";
 import { describeError } from "../github/errors.ts";
 import { readAsk, type TypedAsk } from "./ask-forms.ts";
-import { AskedHere } from "./asked.ts";
+import { type AskRecord, readAskRecord, writeAskRecord } from "./asked.ts";
 import { AgentClient } from "./client.ts";
 import { findServer } from "./credentials.ts";
 import { findProject, originRepo, type Project } from "./git.ts";
@@ -72,7 +72,7 @@ export class Requests {
 
   async wait(id: string, timeoutMs: number): Promise<AgentRequest> {
     const request = await this.#poll(id, timeoutMs);
-    return this.#finish(request, request.state === "approved" ? this.#askedHere()?.get(id)?.ask : undefined);
+    return this.#finish(request, request.state === "approved" ? readAskRecord(this.#project, id)?.ask : undefined);
   }
 
   list(): Promise<RequestList> {
@@ -91,7 +91,7 @@ export class Requests {
     } finally {
       if (request?.state !== "waiting") removeUploads(this.#project, uploads);
     }
-    const isOldYes = request.id && request.state === "approved" && this.#askedHere()?.get(request.id)?.reported;
+    const isOldYes = request.id && request.state === "approved" && readAskRecord(this.#project, request.id)?.reported;
     if (body.ask.kind !== "local" || !isOldYes) return request;
     // No hook used this yes, but the caller had it and has presumably run the command. A second run needs its own.
     await this.#client.clear(repo, body);
@@ -120,16 +120,12 @@ export class Requests {
   }
 
   /** Some agents' sandboxes make the git folder read-only. That must not hide an outcome. */
-  #remember(...entry: Parameters<AskedHere["set"]>): void {
+  #remember(id: string, record: AskRecord): void {
     try {
-      this.#askedHere()?.set(...entry);
+      writeAskRecord(this.#project, id, record);
     } catch (error) {
       this.#options.onProgress(`The request could not be noted in this clone. ${describeError(error)}`);
     }
-  }
-
-  #askedHere(): AskedHere | undefined {
-    return this.#project.isRepo ? new AskedHere(this.#project) : undefined;
   }
 
   #repo(): RepoName {

@@ -73,13 +73,11 @@ export function addAsking(program: Command): void {
 }
 
 function withWaiting(command: Command): Command {
-  return (
-    command
-      // Claude Code stops a command after 10 minutes at most.
-      .option("--timeout <time>", "how long to wait, such as 90s or 2h", "9m")
-      .addOption(jsonOption())
-      .addHelpText("afterAll", `\n${EXIT_CODES}`)
-  );
+  // Claude Code stops a command after 10 minutes at most.
+  return command
+    .option("--timeout <time>", "how long to wait, such as 90s or 2h", "9m")
+    .addOption(jsonOption())
+    .addHelpText("afterAll", `\n${EXIT_CODES}`);
 }
 
 function jsonOption(): Option {

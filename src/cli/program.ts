@@ -2,10 +2,7 @@ import { createRequire } from "node:module";
 import { Command } from "commander";
 import { describeError } from "../github/errors.ts";
 
-const { version, description } = createRequire(import.meta.url)("../../package.json") as Record<
-  "version" | "description",
-  string
->;
+const manifest: { version: string; description: string } = createRequire(import.meta.url)("../../package.json");
 
 export async function runProgram(commands: ((program: Command) => void)[]): Promise<void> {
   // A reader such as `head` may close the pipe early.
@@ -14,8 +11,8 @@ export async function runProgram(commands: ((program: Command) => void)[]): Prom
   });
 
   const program = new Command("kotharo")
-    .description(description)
-    .version(version)
+    .description(manifest.description)
+    .version(manifest.version)
     .showHelpAfterError("Add --help to see the usage.")
     .addHelpText("after", "\nNo command here can approve anything. A yes is given on GitHub, or with a passkey.");
 

@@ -1,7 +1,7 @@
-import type { Repo } from "../core/repo.ts";
+import type { RepoName } from "../core/repo.ts";
 
 /** Reads an `<owner/repo>` argument. */
-export function parseRepoName(typed: string): Pick<Repo, "owner" | "name"> {
+export function parseRepoName(typed: string): RepoName {
   const [, owner, name] = /^([\w-]+)\/([\w.-]+?)(?:\.git)?$/.exec(typed.trim()) ?? [];
   if (!owner || !name || /^\.+$/.test(name)) throw new Error("Name the repo as owner/repo, such as acme/shop.");
   return { owner, name };

@@ -1,4 +1,4 @@
-import { fullName, type Repo } from "../core/repo.ts";
+import { fullName, type RepoName } from "../core/repo.ts";
 import { describeChange, type ProtectionChange } from "../gates/protection/changes.ts";
 import { type BrokenGlass, glassIn, glassMarkerOf, isGlassMarker } from "../gates/protection/glass-marker.ts";
 import { appIdOf, isMergeRuleset, isOwnRuleset } from "../gates/protection/rulesets.ts";
@@ -8,7 +8,6 @@ import { describeError } from "../github/errors.ts";
 import { deleteRuleset, listRulesets, readRuleset, saveRuleset } from "../github/rulesets.ts";
 import { plain } from "./local/print.ts";
 
-export type Named = Pick<Repo, "owner" | "name">;
 type Removal = Extract<ProtectionChange, { id: number }>;
 
 interface Wanted {
@@ -25,7 +24,7 @@ interface Outcome {
   failures: string[];
 }
 
-export async function unprotectRepo(api: Api, repo: Named, wanted: Wanted): Promise<Outcome> {
+export async function unprotectRepo(api: Api, repo: RepoName, wanted: Wanted): Promise<Outcome> {
   const { app, mergeOnly, glass, isNamed } = wanted;
   const failures: string[] = [];
   const noteFailure = (what: string) => (error: unknown) => {
@@ -62,7 +61,7 @@ export async function unprotectRepo(api: Api, repo: Named, wanted: Wanted): Prom
 }
 
 /** Sets the marker's time to now. The server removes it, so that one that was down still learns the reason. */
-export async function endBreak(api: Api, repo: Named): Promise<Outcome> {
+export async function endBreak(api: Api, repo: RepoName): Promise<Outcome> {
   const marker = (await listRulesets(api, repo))?.find(({ name }) => isGlassMarker(name));
   const ruleset = marker && (await readRuleset(api, repo, marker.id));
   const glass = ruleset && glassIn(ruleset);
@@ -73,7 +72,7 @@ export async function endBreak(api: Api, repo: Named): Promise<Outcome> {
 }
 
 // Finds the app's environment rules. The app may have any name, so without `app` its id is read from its rulesets.
-async function findRules(api: Api, repo: Named, rulesets: { id: number }[], app?: string): Promise<Removal[]> {
+async function findRules(api: Api, repo: RepoName, rulesets: { id: number }[], app?: string): Promise<Removal[]> {
   const read = app ? [] : await Promise.all(rulesets.map(({ id }) => readRuleset(api, repo, id)));
   const own = app?.trim().toLowerCase() ?? appIdOf(read.filter((ruleset) => ruleset !== undefined)) ?? "kotharo";
   const removals: Removal[] = [];

@@ -1,6 +1,6 @@
 import { plainText } from "../core/cards/plain-text.ts";
 import { BadClause, matchesRepo, parseDuration, parseRepoGlobs } from "../core/clauses.ts";
-import { fullName } from "../core/repo.ts";
+import { fullName, type RepoName } from "../core/repo.ts";
 import { oneLine } from "../core/text.ts";
 import { HOUR_MS, MINUTE_MS, utcMinute } from "../core/time.ts";
 import { type BrokenGlass, LONGEST_BREAK_HOURS, LONGEST_REASON } from "../gates/protection/glass-marker.ts";
@@ -10,7 +10,7 @@ import { isRepoAdmin } from "../github/rulesets.ts";
 import { tokenApi } from "../github/token.ts";
 import { plain } from "./local/print.ts";
 import type { UnprotectFlags } from "./unprotect.ts";
-import { endBreak, type Named, unprotectRepo } from "./unprotect-repo.ts";
+import { endBreak, unprotectRepo } from "./unprotect-repo.ts";
 
 /** Checks every argument before it changes anything. After that, one repo's failure does not stop the rest. */
 export async function unprotectRepos(typed: string[], flags: UnprotectFlags): Promise<void> {
@@ -54,9 +54,9 @@ function readArguments(typed: string[], flags: UnprotectFlags): { globs: string[
 }
 
 /** A repo that is named must be the token's to administer. A glob stands for those that are. */
-async function findRepos(api: Api, globs: string[]): Promise<Named[]> {
+async function findRepos(api: Api, globs: string[]): Promise<RepoName[]> {
   const isName = (glob: string): boolean => /^[\w-]+\/[\w.-]+$/.test(glob);
-  const repos: Named[] = [];
+  const repos: RepoName[] = [];
   for (const [owner = "", name = ""] of globs.filter(isName).map((glob) => glob.split("/"))) {
     const isAdmin = await isRepoAdmin(api, { owner, name });
     if (isAdmin === undefined) throw new Error(`There is no repo ${owner}/${name} that this token can see.`);

@@ -10,9 +10,8 @@ export function editJson(text: string, change: (document: Table) => void): strin
   change(document);
   if (JSON.stringify(document) === before) return text;
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
-  return (
-    (text.startsWith("\uFEFF") ? "\uFEFF" : "") + withLineEndsOf(text, `${JSON.stringify(document, null, indent)}\n`)
-  );
+  const byteOrderMark = text.startsWith("\uFEFF") ? "\uFEFF" : "";
+  return byteOrderMark + withLineEndsOf(text, `${JSON.stringify(document, null, indent)}\n`);
 }
 
 function parseJson(text: string): Table {

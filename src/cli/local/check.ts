@@ -3,7 +3,6 @@ import { findProject } from "../../agent/git.ts";
 import { filesOnDisk } from "../../agent/layers.ts";
 import { readTeam, type Team, type TeamOption } from "../../agent/team.ts";
 import type { LayerName } from "../../core/policy/policy.ts";
-import { hasError } from "../../core/policy/read-layer.ts";
 import { resolvePolicy } from "../../core/policy/resolve.ts";
 import { count } from "../../core/text.ts";
 import { plain, printNotice, printProblems } from "./print.ts";
@@ -22,7 +21,7 @@ export async function check(paths: string[], options: TeamOption): Promise<void>
   const names = plain(files.map(({ file }) => file).join(", "));
   const summary = `${count(errors, "error")} and ${count(problems.length - errors, "warning")} in ${names}.`;
   console.log(files.length > 0 ? summary : "No settings files, so the defaults apply.");
-  if (hasError(problems)) process.exitCode = 1;
+  if (errors > 0) process.exitCode = 1;
 }
 
 function layerOfName(path: string): LayerName {

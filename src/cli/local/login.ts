@@ -8,17 +8,15 @@ import {
   storedServer,
   storeServer,
 } from "../../agent/credentials.ts";
-import { ServerError } from "../../agent/http.ts";
-import { pair } from "../../agent/pairing.ts";
+import { callApi, ServerError } from "../../agent/http.ts";
+import { pollWhileWaiting } from "../../agent/poll.ts";
+import { Collected, Pairing } from "../../core/agent-api.ts";
 import { oneLine } from "../../core/text.ts";
 import { describeError } from "../../github/errors.ts";
 import { paint, plain, printNotice } from "./print.ts";
 
 export async function login(url: string, name = hostname()): Promise<void> {
-  const { server, login } = await pair(serverUrl(url), oneLine(name, 49) || "unnamed", (page) => {
-    console.log(`Open ${plain(page.url)}`);
-    console.log(`Sign in there, and confirm if it shows the code ${paint("bold", page.code)}.`);
-  });
+  const { server, login } = await pair(serverUrl(url), oneLine(name, 49) || "unnamed");
   const replaced = readableKey();
   storeServer(process.env, server);
   console.log(plain(`Paired as ${login}. The key is in ${credentialsPath(process.env)}.`));
@@ -33,6 +31,20 @@ export async function logout(): Promise<void> {
   if (server) await revoke(server);
   console.log(server ? "The agent key is revoked, and removed from this machine." : "No agent key is stored here.");
   noteKeyInEnvironment();
+}
+
+/** Asks the server for an agent key, and waits until a person has confirmed on its page. */
+async function pair(url: string, machine: string): Promise<{ server: Server; login: string }> {
+  const post = { method: "POST", timeoutMs: 40_000 } as const;
+  const pairing = await callApi(url, { ...post, path: "/pairings", body: { machine } }, Pairing);
+  console.log(`Open ${plain(pairing.url)}`);
+  console.log(`Sign in there, and confirm if it shows the code ${paint("bold", pairing.code)}.`);
+  const collected = await pollWhileWaiting(
+    () => callApi(url, { ...post, path: "/pairings/collect", body: { secret: pairing.secret } }, Collected),
+    { timeoutMs: pairing.expiresInSeconds * 1000 },
+  );
+  if (collected.state === "paired") return { server: { url, key: collected.key }, login: collected.login };
+  throw new Error(`Nobody confirmed in time. Run it again: kotharo login ${url}`);
 }
 
 /** A damaged key file must not stop `login` and `logout`, which repair it. */

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import type { z } from "zod";
+import { jsonOrUndefined } from "../../agent/http.ts";
 import { plainText } from "../../core/cards/plain-text.ts";
 import { type ExportedKey, KeyFile, Receipt } from "../../core/receipts/receipt.ts";
 import { type Expected, verifyReceipt } from "../../core/receipts/verify.ts";
@@ -52,12 +53,8 @@ function readJsonFile<T>(file: string, schema: z.ZodType<T>, what: string): T {
   const bytes = readFileSync(file);
   // Windows PowerShell's `>` writes UTF-16. The decoder drops a byte order mark.
   const text = new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8").decode(bytes);
-  let data: unknown;
-  try {
-    data = JSON.parse(text);
-  } catch {
-    throw refusal("it is not JSON");
-  }
+  const data = jsonOrUndefined(text);
+  if (data === undefined) throw refusal("it is not JSON");
   const parsed = schema.safeParse(data);
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
