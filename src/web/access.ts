@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ROLES, type Role } from "../core/approval/person.ts";
+import { atLeast, ROLES, type Role } from "../core/approval/person.ts";
 import { accessStamp } from "../store/overview.ts";
 import { findAccess, saveAccess } from "../store/sessions.ts";
 import type { Visit } from "./context.ts";
@@ -34,4 +34,8 @@ export async function accessOf(c: Visit): Promise<Access> {
     await saveAccess(db, sessionId, kept);
   }
   return { roles: new Map(kept.roles), teams: kept.teams, suspended: kept.suspended };
+}
+
+export function hasRoleSomewhere({ roles }: Access, least: Role): boolean {
+  return [...roles.values()].some((role) => atLeast(role, least));
 }

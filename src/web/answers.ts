@@ -4,7 +4,7 @@ import type { PublicKeyCredentialRequestOptionsJSON } from "@simplewebauthn/serv
 import { coverage, nextItems } from "../core/approval/coverage.ts";
 import { allDenials, unseenDenials } from "../core/approval/denials.ts";
 import { atLeast } from "../core/approval/person.ts";
-import { isOpen, standingYeses } from "../core/approval/request.ts";
+import { type Attempt, isOpen, standingYeses } from "../core/approval/request.ts";
 import { readToken, writeToken } from "../core/approval/token.ts";
 import { plainText } from "../core/cards/plain-text.ts";
 import type { Decision } from "../core/cards/view.ts";
@@ -45,11 +45,8 @@ export function readAnswer(c: Visit, found: Found, form: URLSearchParams): FormA
   if (digest !== readToken(decision.token).digest) return ownYesOnly;
   const token = writeToken({ digest, denialsSeen });
   const { person } = c.var.visitor;
-  const unseen = unseenDenials(
-    decision.verdict,
-    { source: "", by: person, via: "web", at: now, denialsSeen },
-    role === "admin",
-  );
+  const attempt: Attempt = { source: "", by: person, via: "web", at: now, denialsSeen };
+  const unseen = unseenDenials(decision.verdict, attempt, role === "admin");
   if (form.get("says") === "yes")
     return unseen.length > 0 ? undefined : { ...found, says: "yes", names: namesOf(decision, form), token };
   if (form.get("says") !== "revoke") refuse(400, "The form does not say whether to approve or to deny.");

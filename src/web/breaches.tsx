@@ -18,9 +18,8 @@ export function breachRoutes(): Site {
     .get("/:id", async (c) => {
       const { visitor, services } = c.var;
       const { breach, repo, role } = await find(c);
-      const asked = (await ackRequests.open(services.store.db, repo.id)).filter(
-        ({ facts }) => facts.breachId === breach.id,
-      );
+      const open = await ackRequests.open(services.store.db, repo.id);
+      const asked = open.filter(({ facts }) => facts.breachId === breach.id);
       return c.html(<BreachPage {...{ visitor, breach, repo, role, asked }} webUrl={services.config.webUrl} />);
     })
     .post("*", perMinute(POSTS_A_MINUTE, byPerson))
@@ -46,13 +45,8 @@ async function find(c: Visit): Promise<VisitedRepo & { breach: Breach }> {
 async function acknowledge(c: Visit): Promise<Response> {
   const found = await find(c);
   const context = await askingContext(c, found);
-  const { person } = c.var.visitor;
-  const wanted = {
-    breachId: found.breach.id,
-    reason: (await formOf(c)).get("reason") ?? "",
-    by: person,
-    at: found.now,
-  };
+  const reason = (await formOf(c)).get("reason") ?? "";
+  const wanted = { breachId: found.breach.id, reason, by: c.var.visitor.person, at: found.now };
   const request = await orRefused(() => requestOnPage(context, ackRequests, () => proposeAck(context, wanted)));
   if (found.role === "admin") await sendOwnYes(c, [{ ...found, request }]);
   return c.redirect(`/requests/${request.id}`, 303);

@@ -6,6 +6,7 @@ import { findRepo } from "../store/repos.ts";
 import { findRequest } from "../store/requests.ts";
 import type { Db } from "../store/store.ts";
 import { notFound, type Visit } from "./context.ts";
+import type { VisitedRepo } from "./in-repo.ts";
 import { lastKnown } from "./last-known.ts";
 
 export interface Located {
@@ -13,11 +14,7 @@ export interface Located {
   repo: Repo;
 }
 
-export interface Found extends Located {
-  role: Role;
-  /** GitHub's clock. */
-  now: number;
-}
+export type Found = Located & VisitedRepo;
 
 const roleOfVisitor = lastKnown<{ role: Role; clockAhead: number }>();
 

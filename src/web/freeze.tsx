@@ -85,10 +85,8 @@ function originOf(c: Visit, repos: RepoWithRole[]): number {
 }
 
 async function shownFreezes(c: Visit, repos: RepoWithRole[]): Promise<ShownFreeze[]> {
-  const rows = await freezesIn(
-    c.var.services.store.db,
-    repos.map(({ id }) => id),
-  );
+  const repoIds = repos.map(({ id }) => id);
+  const rows = await freezesIn(c.var.services.store.db, repoIds);
   return [...new Map(rows.map((row) => [row.id, row])).values()].map((freeze) => {
     const frozen = new Set(rows.filter(({ id }) => id === freeze.id).map(({ repoId }) => repoId));
     return {

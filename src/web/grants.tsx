@@ -21,7 +21,7 @@ import { askingContext, orRefused, readableRepos, visitRepo } from "./in-repo.ts
 import { challengeForOwnYes } from "./own-yes.ts";
 import type { SentForm } from "./pages/grant-form.tsx";
 import { GrantsPage } from "./pages/grants.tsx";
-import { PAGE_SIZE, wholeNumber, withQuery } from "./paging.ts";
+import { pageOf } from "./paging.ts";
 import { byPerson, perMinute } from "./rate-limit.ts";
 import { signedIn } from "./session.ts";
 import { heldPasskeys } from "./webauthn.ts";
@@ -52,12 +52,12 @@ async function show(c: Visit, sent?: SentForm): Promise<Response> {
   const readable = await readableRepos(c);
   const repos = readable.filter((repo) => fullName(repo).toLowerCase().includes(q.trim().toLowerCase()));
   const all = await grantsAcross(db, repos, now);
-  const page = wholeNumber(c, "page") ?? 1;
-  const grants = await overviewOf(db, all.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE), repos, now);
+  const { rows, paging } = pageOf(c, all);
+  const grants = await overviewOf(db, rows, repos, now);
   const frozen = new Set((await freezesIn(db)).map(({ repoId }) => repoId));
   const owners = [...new Set(repos.map(({ owner }) => owner))];
   const props = {
-    ...{ visitor, q, now, readable, grants, sent },
+    ...{ visitor, q, now, readable, grants, sent, paging },
     news: {
       made: all.filter((grant) => !grant.ended && made?.split(",").includes(grant.requestId)),
       waiting: waiting?.match(/[\da-f]{7,40}/g) ?? [],
@@ -68,10 +68,6 @@ async function show(c: Visit, sent?: SentForm): Promise<Response> {
     frozen: repos.filter(({ id }) => frozen.has(id)),
     exemptions: [...new Set(owners.flatMap((owner) => exemptionLines(services.config, owner)))],
     signed: (await heldPasskeys(c)).length > 0,
-    paging: {
-      first: page > 1 ? withQuery(c, "page") : undefined,
-      next: all.length > page * PAGE_SIZE ? withQuery(c, "page", page + 1) : undefined,
-    },
   };
   return c.html(<GrantsPage {...props} />, sent ? 400 : 200);
 }
@@ -129,10 +125,8 @@ async function finish(c: Visit, asked: Asked): Promise<Response> {
   if (!("request" in asked)) return c.redirect(`/grants?given=${asked.id}`, 303);
   const { id } = asked.request;
   const { made, answer } = await approveOwn(c, [asked]);
-  return c.redirect(
-    made.length > 0 ? `/grants?made=${id}` : `/requests/${id}${answer ? `?answer=${answer}` : ""}`,
-    303,
-  );
+  if (made.length > 0) return c.redirect(`/grants?made=${id}`, 303);
+  return c.redirect(`/requests/${id}${answer ? `?answer=${answer}` : ""}`, 303);
 }
 
 async function end(c: Visit): Promise<Response> {

@@ -2,8 +2,7 @@ import { setImmediate as pause } from "node:timers/promises";
 import { meaningOf } from "../store/ledger-events.ts";
 import { actionsOf, type LedgerPages, type LedgerRow, namesOf } from "../store/ledger-search.ts";
 
-const EXPORT_FORMATS = ["jsonl", "csv"] as const;
-export type ExportFormat = (typeof EXPORT_FORMATS)[number];
+export type ExportFormat = "jsonl" | "csv";
 
 type Cell = string | string[] | number | null;
 

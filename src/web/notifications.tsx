@@ -1,10 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { Hono } from "hono";
-import { atLeast } from "../core/approval/person.ts";
 import { vapidKeys } from "../gates/notify/push/keys.ts";
 import { queuePush } from "../gates/notify/push/queue.ts";
 import { type Device, devicesOf, removeDevice, saveDevice } from "../store/push-devices.ts";
-import { accessOf } from "./access.ts";
+import { accessOf, hasRoleSomewhere } from "./access.ts";
 import { formOf, refuse, type Site, type Visit, type WebEnv } from "./context.ts";
 import { NotificationsPage } from "./pages/notifications.tsx";
 import { byPerson, perMinute } from "./rate-limit.ts";
@@ -42,7 +41,7 @@ async function add(c: Visit): Promise<Response> {
   const { store, config, github } = c.var.services;
   const userId = c.var.visitor.person.id;
   const subscription = readSubscription((await formOf(c)).get("subscription") ?? "", config.pushServices);
-  if (![...(await accessOf(c)).roles.values()].some((role) => atLeast(role, "write"))) {
+  if (!hasRoleSomewhere(await accessOf(c), "write")) {
     refuse(403, "Notifications are for people with write access to a repo that has the app. Ask an admin for it.");
   }
   const name = deviceName(c.req.header("user-agent"));

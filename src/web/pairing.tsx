@@ -1,10 +1,9 @@
 import { Hono } from "hono";
-import { atLeast } from "../core/approval/person.ts";
 import { switchPasskeyOnly } from "../engine/passkey-only.ts";
 import { keysOf, MOST_KEYS } from "../store/agent-keys.ts";
 import { confirmPairing, findPairing, removePairing, type StoredPairing } from "../store/pairings.ts";
 import { isPasskeyOnly } from "../store/passkey-only.ts";
-import { accessOf } from "./access.ts";
+import { accessOf, hasRoleSomewhere } from "./access.ts";
 import { formOf, refuse, type Site, type Visit, type WebEnv } from "./context.ts";
 import { PairingPage } from "./pages/pairing.tsx";
 import { enrolPasskey } from "./passkeys.tsx";
@@ -63,7 +62,7 @@ async function unconfirmed(c: Visit): Promise<StoredPairing> {
 
 async function confirmable(c: Visit): Promise<StoredPairing> {
   const pairing = await unconfirmed(c);
-  if (![...(await accessOf(c)).roles.values()].some((role) => atLeast(role, "write"))) {
+  if (!hasRoleSomewhere(await accessOf(c), "write")) {
     refuse(403, "Agent keys are for people with write access to a repo that has the app. Ask an admin for it.");
   }
   if ((await keysOf(c.var.services.store.db, c.var.visitor.person.id)).length >= MOST_KEYS) {

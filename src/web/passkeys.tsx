@@ -98,11 +98,8 @@ export async function enrolPasskey(c: Visit): Promise<void> {
     const name = distinctName(oneLine(form.get("name") ?? "", 60), held);
     const passkey = { ...key, name, user_id: person.id, login: person.login, created_at: Date.now(), used_at: null };
     if (!(await addPasskey(db, passkey))) refuse(409, "That passkey is enrolled already. Make a new one.");
-    await recordPasskeyChange(
-      c,
-      db,
-      `added the passkey ${code(name)}, ${vouching ? `confirmed by ${code(vouching.name)}` : "their first"}`,
-    );
+    const how = vouching ? `confirmed by ${code(vouching.name)}` : "their first";
+    await recordPasskeyChange(c, db, `added the passkey ${code(name)}, ${how}`);
   });
 }
 

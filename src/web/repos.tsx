@@ -5,12 +5,13 @@ import { REPO } from "../engine/inputs.ts";
 import { resumeStalled } from "../engine/jobs/stalled.ts";
 import { ofRepo, sendInput, waitUntilHandled } from "../engine/subjects.ts";
 import { repoStatuses } from "../store/overview.ts";
-import { findInstallation, findRepo } from "../store/repos.ts";
+import { findInstallation } from "../store/repos.ts";
 import { accessOf } from "./access.ts";
-import { formOf, notFound, refuse, type Site, type Visit, type WebEnv } from "./context.ts";
+import { formOf, refuse, type Site, type Visit, type WebEnv } from "./context.ts";
+import { visitRepo } from "./in-repo.ts";
 import { isUnchanged } from "./live.ts";
 import { enforcementOf, ReposPage } from "./pages/repos.tsx";
-import { PAGE_SIZE, wholeNumber, withQuery } from "./paging.ts";
+import { pageOf, wholeNumber, withQuery } from "./paging.ts";
 import { byPerson, perMinute } from "./rate-limit.ts";
 import { signedIn } from "./session.ts";
 
@@ -35,13 +36,8 @@ async function list(c: Visit): Promise<Response> {
   // A repo that was just rechecked stays in the list, even if it has left the state that the list is filtered by.
   const rechecked = wholeNumber(c, "rechecked");
   const matching = named.filter((repo) => !state || enforcementOf(repo) === state || repo.id === rechecked);
-  const page = wholeNumber(c, "page") ?? 1;
-  const rows = matching.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
+  const { page, rows, paging } = pageOf(c, matching);
   if (rows.length === 0 && page > 1) return c.redirect(withQuery(c, "page"));
-  const paging = {
-    first: page > 1 ? withQuery(c, "page") : undefined,
-    next: matching.length > page * PAGE_SIZE ? withQuery(c, "page", page + 1) : undefined,
-  };
   if (isUnchanged(c, [rows, named.map(enforcementOf), access.suspended])) return c.body(null, 304);
   const { webUrl } = services.config;
   return c.html(<ReposPage {...{ visitor, access, webUrl, named, rows, q, state, page, paging }} />);
@@ -50,9 +46,7 @@ async function list(c: Visit): Promise<Response> {
 /** Has the repo's protections read and repaired now, as `/kotharo recheck` does. */
 async function recheck(c: Visit): Promise<Response> {
   const { store } = c.var.services;
-  const repo = (await findRepo(store.db, Number(c.req.param("id")))) ?? notFound();
-  const { role } = await c.var.visitor.github.roleIn(repo);
-  if (role === "none") notFound();
+  const { repo, role } = await visitRepo(c, Number(c.req.param("id")));
   if (!atLeast(role, "write")) refuse(403, "Only someone with write access to this repo can have it rechecked.");
   if (!repo.active || (await findInstallation(store.db, repo.installationId))?.suspended)
     refuse(409, "Kotharo is suspended or no longer works in this repo, so it cannot check it.");

@@ -3,19 +3,20 @@ import { atLeast } from "../core/approval/person.ts";
 import { isOpen } from "../core/approval/request.ts";
 import { teamsOf } from "../core/approval/rules.ts";
 import { fileNameOf, fileTextOf } from "../core/receipts/receipt.ts";
+import { askToRestore } from "../engine/ask.ts";
 import { isPasskeyOnly } from "../store/passkey-only.ts";
 import { findReceipts } from "../store/receipts.ts";
 import { askToSign, readAnswer, repeatedId, sendAnswers, sentId } from "./answers.ts";
 import { batchRoutes } from "./batch.tsx";
-import { formOf, notFound, type Site, type Visit, type WebEnv } from "./context.ts";
+import { formOf, notFound, refuse, type Site, type Visit, type WebEnv } from "./context.ts";
 import { type Found, findVisible } from "./find-request.ts";
+import { askingContext, orRefused } from "./in-repo.ts";
 import { lastKnown } from "./last-known.ts";
 import type { Outcome } from "./pages/news.tsx";
 import { RequestPage } from "./pages/request.tsx";
 import { isStillShown, progressToShow, sourceOf } from "./progress.ts";
 import { byPerson, perMinute } from "./rate-limit.ts";
 import { signedIn } from "./session.ts";
-import { undo } from "./undo.ts";
 import { heldPasskeys } from "./webauthn.ts";
 
 const POSTS_A_MINUTE = 60;
@@ -82,7 +83,7 @@ async function show(c: Visit, found: Found, outcome: Outcome | undefined, status
     asksTeams ? teamsOfVisitor(c, "teams", () => visitor.github.teams()) : [],
     change && visitor.github.changeDetails(repo, change),
   ]);
-  const page = (
+  return c.html(
     <RequestPage
       {...{ visitor, request, repo, stage, outcome, details, now }}
       standing={{ role, teams }}
@@ -90,7 +91,16 @@ async function show(c: Visit, found: Found, outcome: Outcome | undefined, status
       passkeyOnly={await isPasskeyOnly(db, visitor.person.id)}
       receipts={await findReceipts(db, request.id)}
       webUrl={services.config.webUrl}
-    />
+    />,
+    status,
   );
-  return c.html(page, status);
+}
+
+/** Asks to put back what a request changed, and leads to that new request, which shows what going back would lose. */
+async function undo(c: Visit): Promise<Response> {
+  const found = await findVisible(c);
+  const { backup } = found.request.view?.ending?.undo ?? refuse(409, "This request left nothing that can be undone.");
+  const context = await askingContext(c, found);
+  const asked = await orRefused(() => askToRestore(context, backup, c.var.visitor.person));
+  return c.redirect(`/requests/${asked.id}`, 303);
 }

@@ -10,8 +10,7 @@ import { parseGrant } from "../gates/grants/parse.ts";
 import { type Rollout, readRollout } from "../gates/grants/rollout/read.ts";
 import type { WantedGrant } from "../gates/shared/grants/lifecycle.ts";
 import { formOf, refuse, type Site, type Visit, type WebEnv } from "./context.ts";
-import type { AskedGrants, GrantPlace } from "./grant-asks.ts";
-import { approveOwn, placeToAsk, requestGrants } from "./grant-asks.ts";
+import { type AskedGrants, approveOwn, type GrantPlace, placeToAsk, requestGrants } from "./grant-asks.ts";
 import { orRefused, readableRepos } from "./in-repo.ts";
 import { challengeForOwnYes } from "./own-yes.ts";
 import { appIdField, MOST_PROPOSALS, RolloutPage } from "./pages/rollout.tsx";
@@ -41,15 +40,12 @@ async function show(c: Visit): Promise<Response> {
   const observed = readable.filter((repo) => isObserved({ config, repo }));
   const shown = observed.filter((repo) => fullName(repo).toLowerCase().includes(q.trim().toLowerCase()));
   const ids = new Set(shown.map(({ id }) => id));
+  const mayRead = ({ id }: { id: number }): boolean => ids.has(id);
+  const maySpanFrom = ({ id }: { id: number }): boolean => roles.get(id) === "admin";
   const rollouts: Rollout[] = [];
   for (const installationId of new Set(shown.map((repo) => repo.installationId))) {
     const api = await github.asInstallation(installationId, "live");
-    rollouts.push(
-      await readRollout(
-        { db: store.db, config, api },
-        { installationId, mayRead: ({ id }) => ids.has(id), maySpanFrom: ({ id }) => roles.get(id) === "admin" },
-      ),
-    );
+    rollouts.push(await readRollout({ db: store.db, config, api }, { installationId, mayRead, maySpanFrom }));
   }
   const signed = (await heldPasskeys(c)).length > 0;
   return c.html(<RolloutPage {...{ q, roles, rollouts, signed }} observed={observed.length} visitor={c.var.visitor} />);
@@ -86,11 +82,8 @@ async function readTicks(c: Visit, { context }: GrantPlace, ticks: string[]): Pr
     const appId = form.get(appIdField(slug))?.trim();
     if (typeof appId === "string" && typed.kind !== "merge" && !/^\d{1,12}$/.test(appId))
       throw new BadClause(`type the App ID of ${code(slug)}, a number from its settings page, or untick its grants`);
-    const one = await resolveGrant(
-      context,
-      appId ? { ...typed, to: `${typed.to}:${appId}` } : typed,
-      c.var.visitor.person,
-    );
+    const withAppId = appId ? { ...typed, to: `${typed.to}:${appId}` } : typed;
+    const one = await resolveGrant(context, withAppId, c.var.visitor.person);
     if (!(await findGiven(context, one.terms))) wanted.push(one);
   }
   return wanted;

@@ -4,15 +4,9 @@ import type { Site } from "./context.ts";
 
 /** Takes every address that no earlier route has. `stopping` ends the API's long polls. */
 export function webRoutes(services: Services, stopping: AbortSignal): Hono {
-  return new Hono()
-    .all(
-      "/api/v1/*",
-      lazily(async () => (await import("./api/app.ts")).createApi(services, stopping)),
-    )
-    .all(
-      "*",
-      lazily(async () => (await import("./site.tsx")).createSite(services)),
-    );
+  const api = lazily(async () => (await import("./api/app.ts")).createApi(services, stopping));
+  const site = lazily(async () => (await import("./site.tsx")).createSite(services));
+  return new Hono().all("/api/v1/*", api).all("*", site);
 }
 
 /** Loads the routes at their first use, to keep idle memory low. */

@@ -11,7 +11,7 @@ import { findRepo } from "../store/repos.ts";
 import { accessOf } from "./access.ts";
 import { formOf, notFound, type Site, type Visit, type WebEnv } from "./context.ts";
 import { ReportPage, VerifyPage } from "./pages/verify.tsx";
-import { PAGE_SIZE, wholeNumber, withQuery } from "./paging.ts";
+import { pageOf } from "./paging.ts";
 import { byPerson, perMinute } from "./rate-limit.ts";
 import { signedIn } from "./session.ts";
 
@@ -67,12 +67,7 @@ async function show(c: Visit): Promise<Response> {
   const all = verification.report?.rows ?? [];
   const lacking = all.filter(({ verdict }) => verdict === "unapproved");
   const sorted = [...lacking, ...all.filter(({ verdict }) => verdict !== "unapproved")];
-  const page = wholeNumber(c, "page") ?? 1;
-  const rows = sorted.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
-  const paging = {
-    first: page > 1 ? withQuery(c, "page") : undefined,
-    next: all.length > page * PAGE_SIZE ? withQuery(c, "page", page + 1) : undefined,
-  };
+  const { rows, paging } = pageOf(c, sorted);
   const result = { repo, verification, rows, paging, webUrl: services.config.webUrl };
   return c.html(<ReportPage visitor={visitor} result={result} />);
 }

@@ -45,7 +45,8 @@ export interface Signed {
 }
 
 const base64url = z.string().regex(/^[\w-]{1,1400}$/);
-const signed = z.looseObject({ id: base64url, response: z.looseObject({ clientDataJSON: z.string() }) });
+const Credential = z.looseObject({ id: base64url, response: z.looseObject({ clientDataJSON: z.string() }) });
+type Credential = z.infer<typeof Credential>;
 const clientData = z.object({ challenge: base64url });
 const transports = z.array(z.string().regex(/^[a-z-]{1,20}$/)).max(10);
 
@@ -139,17 +140,13 @@ function storeChallenge(c: Visit, id: string, challenge: Challenge): Promise<voi
 }
 
 /** Uses the challenge up before anything else is checked, so that each gets one try. */
-async function redeem(
-  c: Visit,
-  json: string,
-): Promise<{ response: z.infer<typeof signed>; challenge: string } & Challenge> {
-  let response: z.infer<typeof signed>;
+async function redeem(c: Visit, json: string): Promise<{ response: Credential; challenge: string } & Challenge> {
+  let response: Credential;
   let challenge: string;
   try {
-    response = signed.parse(JSON.parse(json));
-    ({ challenge } = clientData.parse(
-      JSON.parse(Buffer.from(response.response.clientDataJSON, "base64url").toString()),
-    ));
+    response = Credential.parse(JSON.parse(json));
+    const clientJson = Buffer.from(response.response.clientDataJSON, "base64url").toString();
+    challenge = clientData.parse(JSON.parse(clientJson)).challenge;
   } catch {
     refuse(400, NO_ANSWER);
   }

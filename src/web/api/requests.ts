@@ -2,8 +2,6 @@ import { z } from "zod";
 import { AgentRequest, API_LIMITS, AskBody, Clearance, RequestList } from "../../core/agent-api.ts";
 import { plainText } from "../../core/cards/plain-text.ts";
 import { ReceiptList } from "../../core/receipts/receipt.ts";
-import type { Repo } from "../../core/repo.ts";
-import type { Request } from "../../core/request.ts";
 import { AskRefused, agentView, ask, clearance, frozenText, withdrawRequest } from "../../engine/ask.ts";
 import { callHook } from "../../engine/feature.ts";
 import { freezeItemOf } from "../../engine/requests/freeze.ts";
@@ -15,6 +13,7 @@ import { findReceipts } from "../../store/receipts.ts";
 import { findRepo } from "../../store/repos.ts";
 import { findRequest, newestOpenRequests } from "../../store/requests.ts";
 import { refuse, type Visit } from "../context.ts";
+import type { Located } from "../find-request.ts";
 import { NO_ACCESS, refuseAccess, requireKey, requireWriteAccess, writableRepo } from "./auth.ts";
 import { checkInput } from "./input.ts";
 import { CALL_LIMITS } from "./limits.ts";
@@ -154,7 +153,7 @@ async function waitForOutcome(c: Visit, poll: SharedPoll, seconds: number): Prom
   return view;
 }
 
-async function find(c: Visit): Promise<{ request: Request; repo: Repo }> {
+async function find(c: Visit): Promise<Located> {
   const { db } = c.var.services.store;
   const id = c.req.param("id")?.toLowerCase() ?? "";
   const request = /^[\da-f]{1,40}$/.test(id) ? await findRequest(db, id) : undefined;

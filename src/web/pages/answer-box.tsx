@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Child } from "hono/jsx";
 import { allDenials, liftable, needsPasskey, standingDenials } from "../../core/approval/denials.ts";
 import { atLeast, type Person, type Standing } from "../../core/approval/person.ts";
-import type { Answer, Item } from "../../core/approval/request.ts";
+import type { Answer, Attempt, Item } from "../../core/approval/request.ts";
 import { eligibilityOf } from "../../core/cards/eligibility.ts";
 import type { View } from "../../core/cards/view.ts";
 import { accountName } from "../../core/policy/names.ts";
@@ -172,12 +172,8 @@ function Enrol({ request }: Props): Html {
 /** The logins of those whose denial this person can lift from the page. */
 function deniersOf({ verdict }: View, by: Person, { role }: Standing, signed: boolean): string[] {
   const denialsSeen = allDenials(verdict).length;
-  const denials = liftable(
-    verdict,
-    { source: "", by, via: signed ? "passkey" : "web", at: 0, denialsSeen },
-    role === "admin",
-  );
-  return [...new Set(denials.map((denial) => denial.by.login))];
+  const attempt: Attempt = { source: "", by, via: signed ? "passkey" : "web", at: 0, denialsSeen };
+  return [...new Set(liftable(verdict, attempt, role === "admin").map((denial) => denial.by.login))];
 }
 
 /** A button for each person whose denial the visitor can lift, and one for the visitor's own yes. */

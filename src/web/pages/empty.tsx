@@ -1,7 +1,6 @@
 import type { Child } from "hono/jsx";
-import { atLeast } from "../../core/approval/person.ts";
 import { list } from "../../core/text.ts";
-import type { Access } from "../access.ts";
+import { type Access, hasRoleSomewhere } from "../access.ts";
 import { Blank, Flash, type Html, type IconName } from "./parts.tsx";
 
 interface Props {
@@ -16,8 +15,7 @@ interface Props {
 
 /** Stands in for a list without rows, and gives the real reason. */
 export function Empty({ access, needs, icon, title, children }: Props): Html {
-  const roles = [...access.roles.values()];
-  if (roles.some((role) => atLeast(role, needs))) return <Blank {...{ icon, title }}>{children}</Blank>;
+  if (hasRoleSomewhere(access, needs)) return <Blank {...{ icon, title }}>{children}</Blank>;
   if (access.suspended.length > 0) {
     return (
       <Blank icon="void" title="Nothing can be shown">
@@ -25,7 +23,7 @@ export function Empty({ access, needs, icon, title, children }: Props): Html {
       </Blank>
     );
   }
-  return roles.length > 0 ? (
+  return access.roles.size > 0 ? (
     <Blank icon="void" title="You can read, but not answer">
       Answering takes write access, which you have in none of Kotharo's repos. The <a href="/ledger">Ledger</a> shows
       what happens in them.
