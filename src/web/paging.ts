@@ -1,5 +1,5 @@
 import type { Visit } from "./context.ts";
-import type { Paging } from "./pages/parts.tsx";
+import type { Paging } from "./pages/controls.tsx";
 
 export const PAGE_SIZE = 50;
 

@@ -1,20 +1,13 @@
 import { count } from "../../core/text.ts";
-import type { AgentKey } from "../../store/agent-keys.ts";
-import type { Visitor } from "../context.ts";
-import { Blank, Box, Form, type Html, Icon, LastUsed, Time } from "./parts.tsx";
+import { Button, Form } from "./controls.tsx";
+import { Blank, type Html, Icon, ListBox, Panel } from "./parts.tsx";
+import type { PasskeysProps } from "./passkeys.tsx";
+import { LastUsed, Time } from "./time.tsx";
 
 export const PASSKEY_ONLY_MEANS =
   "Your comments, reviews and buttons are then no yes in any repo, so an agent with your GitHub token cannot approve as you.";
 
-export function AgentKeys({
-  visitor,
-  keys,
-  publicUrl,
-}: {
-  visitor: Visitor;
-  keys: AgentKey[];
-  publicUrl: string;
-}): Html {
+export function AgentKeys({ visitor, keys, publicUrl }: PasskeysProps): Html {
   if (keys.length === 0) {
     return (
       <div class="box">
@@ -25,56 +18,40 @@ export function AgentKeys({
     );
   }
   return (
-    <Box title={count(keys.length, "agent key")}>
-      <ul class="rows">
-        {keys.map(({ id, name, created_at, used_at, expires_at }) => (
-          <li class="row">
-            <Icon name="key" tone="neutral" />
-            <div class="grow">
-              <strong>{name}</strong>
-              <p class="muted small">
-                Added <Time at={created_at} /> · <LastUsed at={used_at} /> · expires on{" "}
-                {new Date(expires_at).toISOString().slice(0, 10)}
-              </p>
-            </div>
-            <Form visitor={visitor} action="/passkeys/revoke-key" hidden={{ key: id }}>
-              <button type="submit" class="btn btn-sm btn-danger" aria-label={`Revoke ${name}`}>
-                Revoke
-              </button>
-            </Form>
-          </li>
-        ))}
-      </ul>
-    </Box>
+    <ListBox title={count(keys.length, "agent key")}>
+      {keys.map(({ id, name, created_at, used_at, expires_at }) => (
+        <li class="row">
+          <Icon name="key" tone="neutral" />
+          <div class="grow">
+            <strong>{name}</strong>
+            <p class="muted small">
+              Added <Time at={created_at} /> · <LastUsed at={used_at} /> · expires on{" "}
+              {new Date(expires_at).toISOString().slice(0, 10)}
+            </p>
+          </div>
+          <Form visitor={visitor} action="/passkeys/revoke-key" hidden={{ key: id }}>
+            <Button class="btn-sm btn-danger" aria-label={`Revoke ${name}`} label="Revoke" />
+          </Form>
+        </li>
+      ))}
+    </ListBox>
   );
 }
 
-export function PasskeyOnlySwitch({
-  visitor,
-  on,
-  enrolled,
-}: {
-  visitor: Visitor;
-  on: boolean;
-  enrolled: boolean;
-}): Html {
+export function PasskeyOnlySwitch({ visitor, passkeyOnly: on, passkeys }: PasskeysProps): Html {
   return (
-    <Box title="Only my passkey says yes for me">
-      <div class="box-body stack tight">
-        <p>
-          <strong>{on ? "This is on." : "This is off."}</strong>
-        </p>
-        <p class="muted small">{PASSKEY_ONLY_MEANS}</p>
-        {enrolled ? (
-          <Form visitor={visitor} action={`/passkeys/only/${on ? "off" : "on"}`} signed={on}>
-            <button type="submit" class="btn btn-block">
-              {on ? "Switch off with passkey" : "Switch on"}
-            </button>
-          </Form>
-        ) : (
-          <p class="muted small">{on ? "You cannot say yes until you add a passkey." : "Add a passkey first."}</p>
-        )}
-      </div>
-    </Box>
+    <Panel title="Only my passkey says yes for me" stacked>
+      <p>
+        <strong>{on ? "This is on." : "This is off."}</strong>
+      </p>
+      <p class="muted small">{PASSKEY_ONLY_MEANS}</p>
+      {passkeys.length > 0 ? (
+        <Form visitor={visitor} action={`/passkeys/only/${on ? "off" : "on"}`} signed={on}>
+          <Button class="btn-block" label={on ? "Switch off with passkey" : "Switch on"} />
+        </Form>
+      ) : (
+        <p class="muted small">{on ? "You cannot say yes until you add a passkey." : "Add a passkey first."}</p>
+      )}
+    </Panel>
   );
 }

@@ -7,7 +7,8 @@ import { eligibilityOf } from "../../core/cards/eligibility.ts";
 import type { View } from "../../core/cards/view.ts";
 import { accountName } from "../../core/policy/names.ts";
 import { list } from "../../core/text.ts";
-import { Box, Form, type Html, Icon, Inline, TextField } from "./parts.tsx";
+import { Button, Form, TextField } from "./controls.tsx";
+import { Box, type Html, Icon, Inline, Paragraph } from "./parts.tsx";
 import type { RequestProps } from "./request.tsx";
 
 type Props = RequestProps & { view: View };
@@ -18,9 +19,7 @@ export function AnswerBox(props: Props): Html {
   if (why) {
     return (
       <Box title="Your answer">
-        <p class="box-body muted">
-          <Inline text={why} />
-        </p>
+        <Paragraph class="box-body muted" text={why} />
       </Box>
     );
   }
@@ -35,9 +34,7 @@ export function AnswerBox(props: Props): Html {
         <div class="box-body">
           <AnswerForm page={props} says="no">
             <TextField label="Reason to deny (optional)" name="reason" maxlength={300} autocomplete="off" />
-            <button type="submit" class="btn btn-danger btn-block">
-              Deny
-            </button>
+            <Button class="btn-danger btn-block" label="Deny" />
             {view.finalDenial && (
               <p class="muted small">
                 <strong>A denial is final.</strong> <Inline text={view.finalDenial} />
@@ -78,15 +75,12 @@ function AnswerForm({ page: { visitor, request, view }, says, whose, signed, chi
 
 function Approve(props: Props): Html {
   const { visitor, standing, enrolled, view } = props;
-  const { state, items } = view.verdict;
+  const { state } = view.verdict;
+  const items = view.verdict.items.map(({ item }) => item);
   const part = eligibilityOf(view, visitor.person, standing);
-  if (part.items.length > 0) {
-    return (part.passkey || props.passkeyOnly) && !enrolled ? (
-      <Enrol {...props} />
-    ) : (
-      <ApproveForm {...props} items={part.items} />
-    );
-  }
+  const formFor = (covered: Item[], mustSign: boolean): Html =>
+    mustSign && !enrolled ? <Enrol {...props} /> : <ApproveForm {...props} items={covered} />;
+  if (part.items.length > 0) return formFor(part.items, part.passkey || props.passkeyOnly);
 
   if (!part.whyNone) {
     const texts = {
@@ -97,21 +91,14 @@ function Approve(props: Props): Html {
       <p class="muted">{state === "blocked" || state === "denied" ? texts[state] : "It has every yes it needs."}</p>
     );
   }
-  const mayStandIn = standing.role === "admin" && items.some(({ item }) => item.id === "settings");
+  const mayStandIn = standing.role === "admin" && items.some(({ id }) => id === "settings");
   return (
     <>
-      <p class="muted">
-        <Inline text={`A yes from you would not help: ${part.whyNone}.`} />
-      </p>
+      <Paragraph class="muted" text={`A yes from you would not help: ${part.whyNone}.`} />
       {mayStandIn && (
         <p class="muted small">If only settings change and nobody can meet the rule, an admin's yes counts.</p>
       )}
-      {mayStandIn &&
-        (takesPasskey(props) && !enrolled ? (
-          <Enrol {...props} />
-        ) : (
-          <ApproveForm {...props} items={items.map(({ item }) => item)} />
-        ))}
+      {mayStandIn && formFor(items, takesPasskey(props))}
     </>
   );
 }
@@ -146,11 +133,7 @@ function ApproveForm(props: Props & { items: Item[] }): Html {
         {signed && <Icon name="key" />}
         {signed ? `${verb} with passkey` : verb}
       </button>
-      {stop && (
-        <button type="submit" class="btn btn-block" name="covers" value="all">
-          Approve every stop and the merge
-        </button>
-      )}
+      {stop && <Button class="btn-block" name="covers" value="all" label="Approve every stop and the merge" />}
       {lifts.length > 0 && <p class="muted small">A yes from you also lifts {list(whose)}.</p>}
       {next && named.some(({ optional }) => !optional) && <p class="muted small">Only what you tick is released.</p>}
     </AnswerForm>
@@ -186,10 +169,7 @@ function TakeBack(props: Props): Html {
   const saidYes = view.verdict.answers.some(({ answer, whyNot }) => isOwnYes(answer) && !whyNot);
   const button = (whose: string, text: string, sign: boolean): Html => (
     <AnswerForm page={props} says="revoke" whose={whose} signed={sign}>
-      <button type="submit" class="btn btn-block">
-        {sign && <Icon name="key" />}
-        {text}
-      </button>
+      <Button class="btn-block" icon={sign ? "key" : undefined} label={text} />
     </AnswerForm>
   );
   if (deniers.length > 0 && signed && !enrolled) {

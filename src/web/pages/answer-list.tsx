@@ -1,9 +1,10 @@
 import type { Verdict } from "../../core/approval/decide.ts";
 import type { Via } from "../../core/approval/request.ts";
-import { fileNameOf, type Receipt } from "../../core/receipts/receipt.ts";
+import { fileNameOf } from "../../core/receipts/receipt.ts";
 import { list, short } from "../../core/text.ts";
-import { Box, type Html, Icon, Inline, Time } from "./parts.tsx";
+import { type Html, IconRow, ListBox, Paragraph } from "./parts.tsx";
 import type { RequestProps } from "./request.tsx";
+import { Time } from "./time.tsx";
 
 const WAYS: Record<Via, string> = {
   comment: "In a comment",
@@ -13,67 +14,49 @@ const WAYS: Record<Via, string> = {
   web: "On this page",
 };
 
-export function AnswerList({
-  answers,
-  receipts,
-  now,
-}: Pick<RequestProps, "receipts" | "now"> & Pick<Verdict, "answers">): Html | null {
+type Props = RequestProps & Pick<Verdict, "answers">;
+
+export function AnswerList(props: Props): Html | null {
+  const { answers } = props;
   if (answers.length === 0) return null;
   return (
-    <Box title="Answers so far">
-      <ul class="rows">
-        {answers.map((entry) => (
-          <AnswerRow
-            {...entry}
-            now={now}
-            receipt={receipts.find(({ answer }) => answer.source === entry.answer.source)?.receipt}
-          />
-        ))}
-      </ul>
-    </Box>
+    <ListBox title="Answers so far">
+      {answers.map((entry) => (
+        <AnswerRow {...props} {...entry} />
+      ))}
+    </ListBox>
   );
 }
 
-function AnswerRow({
-  answer,
-  whyNot,
-  now,
-  receipt,
-}: Verdict["answers"][number] & { now: number; receipt?: Receipt }): Html {
-  const yes = answer.says === "yes";
+function AnswerRow({ answer, whyNot, receipts, now }: Props & Verdict["answers"][number]): Html {
+  const receipt = receipts.find((one) => one.answer.source === answer.source)?.receipt;
+  const tone = answer.says === "yes" ? "success" : "danger";
   return (
-    <li class="row">
-      {whyNot ? <Icon name="void" tone="neutral" /> : <Icon name={answer.says} tone={yes ? "success" : "danger"} />}
-      <div class="grow">
-        <p>
-          <strong>{answer.by.login}</strong> said {answer.says}
-          {answer.covers.length > 0 && ` to ${list(answer.covers)}`}
-          {answer.reason && (
-            <>
-              :{" "}
-              <q>
-                <bdi>{answer.reason}</bdi>
-              </q>
-            </>
-          )}
-        </p>
-        {whyNot && (
-          <p class="small">
-            <Inline text={`**Does not count:** ${whyNot}.`} />
-          </p>
+    <IconRow icon={whyNot ? "void" : answer.says} tone={whyNot ? "neutral" : tone}>
+      <p>
+        <strong>{answer.by.login}</strong> said {answer.says}
+        {answer.covers.length > 0 && ` to ${list(answer.covers)}`}
+        {answer.reason && (
+          <>
+            :{" "}
+            <q>
+              <bdi>{answer.reason}</bdi>
+            </q>
+          </>
         )}
-        <p class="muted small">
-          {WAYS[answer.via]}, <Time at={answer.at} now={now} /> · <code>{short(answer.handle)}</code>
-          {receipt && (
-            <>
-              {" · "}
-              <a href={`/requests/${receipt.statement.predicate.request}/receipts/${fileNameOf(receipt)}`} download>
-                Download receipt
-              </a>
-            </>
-          )}
-        </p>
-      </div>
-    </li>
+      </p>
+      {whyNot && <Paragraph class="small" text={`**Does not count:** ${whyNot}.`} />}
+      <p class="muted small">
+        {WAYS[answer.via]}, <Time at={answer.at} now={now} /> · <code>{short(answer.handle)}</code>
+        {receipt && (
+          <>
+            {" · "}
+            <a href={`/requests/${receipt.statement.predicate.request}/receipts/${fileNameOf(receipt)}`} download>
+              Download receipt
+            </a>
+          </>
+        )}
+      </p>
+    </IconRow>
   );
 }

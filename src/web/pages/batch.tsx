@@ -4,10 +4,10 @@ import { placeOf } from "../../core/request.ts";
 import { count } from "../../core/text.ts";
 import type { Visitor } from "../context.ts";
 import type { Progress } from "../progress.ts";
-import { Heading } from "./layout.tsx";
-import { LivePage } from "./live-page.tsx";
+import { Form, LinkButton } from "./controls.tsx";
+import { Heading, LivePage } from "./layout.tsx";
 import { type Message, newsOf } from "./news.tsx";
-import { Box, capitalised, Form, type Html, Icon, Inline } from "./parts.tsx";
+import { capitalised, type Html, IconRow, Inline, ListBox, Paragraph } from "./parts.tsx";
 
 /** Approves the requests whose `BatchTick` is ticked. It is `signed` for someone who has a passkey. */
 export function BatchForm(props: { visitor: Visitor; signed: boolean; children: Child }): Html {
@@ -23,40 +23,27 @@ const GONE: Message = { tone: "neutral", icon: "void", text: "Your yes does not 
 
 /** What became of each yes. */
 export function BatchPage({ visitor, rows, source }: { visitor: Visitor; rows: Progress[]; source: string }): Html {
+  const isBusy = rows.some(({ stage }) => stage !== "settled");
   return (
-    <LivePage
-      id="answers"
-      title="Your answers"
-      visitor={visitor}
-      isBusy={rows.some(({ stage }) => stage !== "settled")}
-    >
+    <LivePage id="answers" title="Your answers" visitor={visitor} isBusy={isBusy}>
       <Heading title="Your answers">Open a request to take your yes back, or to download its receipt.</Heading>
-      <Box title={count(rows.length, "request")}>
-        <ul class="rows">
-          {rows.map(({ repo, request, stage }) => {
-            const { view } = request;
-            const { tone, icon, text } = (view && newsOf(view, stage, { source }, visitor.person)) ?? GONE;
-            return (
-              <li class="row">
-                <Icon name={icon} tone={tone} />
-                <div class="grow">
-                  <a class="row-link" href={`/requests/${request.id}`}>
-                    <Inline text={capitalised(view?.title ?? request.id)} />
-                  </a>
-                  <p class="muted small">{placeOf(repo, request)}</p>
-                  <p>
-                    <Inline text={text} />
-                  </p>
-                </div>
-              </li>
-            );
-          })}
-        </ul>
-      </Box>
+      <ListBox title={count(rows.length, "request")}>
+        {rows.map(({ repo, request, stage }) => {
+          const { view } = request;
+          const { tone, icon, text } = (view && newsOf(view, stage, { source }, visitor.person)) ?? GONE;
+          return (
+            <IconRow icon={icon} tone={tone}>
+              <a class="row-link" href={`/requests/${request.id}`}>
+                <Inline text={capitalised(view?.title ?? request.id)} />
+              </a>
+              <p class="muted small">{placeOf(repo, request)}</p>
+              <Paragraph text={text} />
+            </IconRow>
+          );
+        })}
+      </ListBox>
       <p>
-        <a class="btn" href="/">
-          Back to the Inbox
-        </a>
+        <LinkButton href="/" label="Back to the Inbox" />
       </p>
     </LivePage>
   );

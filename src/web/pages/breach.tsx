@@ -5,8 +5,10 @@ import { short } from "../../core/text.ts";
 import { settledText } from "../../gates/breaches/settle.ts";
 import type { Breach } from "../../store/breaches.ts";
 import type { Visitor } from "../context.ts";
+import { Button, Form, TextField } from "./controls.tsx";
 import { Heading, Layout } from "./layout.tsx";
-import { Box, capitalised, Flash, Form, type Html, Inline, Label, TextField, Time } from "./parts.tsx";
+import { capitalised, Flash, type Html, Inline, Label, Panel, Paragraph } from "./parts.tsx";
+import { Time } from "./time.tsx";
 
 interface Props {
   visitor: Visitor;
@@ -45,19 +47,15 @@ function WhatHappened({ breach: { text, advice, pull, sha, move }, repo, webUrl 
   const repoUrl = `${webUrl}/${fullName(repo)}`;
   const hasDiff = move && sha && ![NO_SHA, sha].includes(move.from);
   return (
-    <Box title="What happened">
-      <div class="box-body stack tight">
-        <p>
-          <Inline text={`${text} ${advice ?? ""}`} />
-        </p>
-        <p class="cluster">
-          {pull && <a href={`${repoUrl}/pull/${pull}`}>Pull request #{pull}</a>}
-          {hasDiff && <a href={`${repoUrl}/compare/${move.from}..${sha}`}>What changed</a>}
-          {sha && <a href={`${repoUrl}/commit/${sha}`}>Commit {short(sha)}</a>}
-          <a href={`/ledger?${new URLSearchParams({ repo: fullName(repo) })}`}>The repo's ledger</a>
-        </p>
-      </div>
-    </Box>
+    <Panel title="What happened" stacked>
+      <Paragraph text={`${text} ${advice ?? ""}`} />
+      <p class="cluster">
+        {pull && <a href={`${repoUrl}/pull/${pull}`}>Pull request #{pull}</a>}
+        {hasDiff && <a href={`${repoUrl}/compare/${move.from}..${sha}`}>What changed</a>}
+        {sha && <a href={`${repoUrl}/commit/${sha}`}>Commit {short(sha)}</a>}
+        <a href={`/ledger?${new URLSearchParams({ repo: fullName(repo) })}`}>The repo's ledger</a>
+      </p>
+    </Panel>
   );
 }
 
@@ -65,58 +63,50 @@ function Restore({ visitor, breach: { id, move, restoreId } }: Props): Html | nu
   if (!move) return null;
   const name = <code>{shortName(move.ref)}</code>;
   return (
-    <Box title="Undo it">
-      <div class="box-body">
-        {restoreId ? (
-          <Form visitor={visitor} action={`/breaches/${id}/restore`}>
-            <p>
-              {move.from === NO_SHA ? (
-                <>This asks to remove {name}.</>
-              ) : (
-                <>
-                  This asks to put {name} back at <code>{short(move.from)}</code>.
-                </>
-              )}{" "}
-              The request shows what would be lost, and needs a yes.
-            </p>
-            <p>
-              <button type="submit" class="btn">
-                Restore
-              </button>
-            </p>
-          </Form>
-        ) : (
+    <Panel title="Undo it">
+      {restoreId ? (
+        <Form visitor={visitor} action={`/breaches/${id}/restore`}>
           <p>
-            The old tip of {name} is not saved, or no longer. It was <code>{move.from}</code>.
+            {move.from === NO_SHA ? (
+              <>This asks to remove {name}.</>
+            ) : (
+              <>
+                This asks to put {name} back at <code>{short(move.from)}</code>.
+              </>
+            )}{" "}
+            The request shows what would be lost, and needs a yes.
           </p>
-        )}
-      </div>
-    </Box>
+          <p>
+            <Button label="Restore" />
+          </p>
+        </Form>
+      ) : (
+        <p>
+          The old tip of {name} is not saved, or no longer. It was <code>{move.from}</code>.
+        </p>
+      )}
+    </Panel>
   );
 }
 
 function Acknowledge({ visitor, breach, role, asked }: Props): Html {
   return (
-    <Box title="Accept it as it is">
-      <div class="box-body stack tight">
-        {asked.map(({ id, facts }) => (
-          <p>
-            That has been asked, for the reason “{facts.reason}”. <a href={`/requests/${id}`}>Open the request</a>
-          </p>
-        ))}
-        <Form visitor={visitor} action={`/breaches/${breach.id}/acknowledge`}>
-          <TextField label="Why can it stay?" name="reason" maxlength={300} required />
-          <p class="muted small">
-            {role === "admin" ? "This is your yes as an admin." : "This asks an admin for a yes."} The breach and your
-            reason stay in the ledger.
-          </p>
-          <p>
-            <button type="submit" class="btn">
-              Acknowledge
-            </button>
-          </p>
-        </Form>
-      </div>
-    </Box>
+    <Panel title="Accept it as it is" stacked>
+      {asked.map(({ id, facts }) => (
+        <p>
+          That has been asked, for the reason “{facts.reason}”. <a href={`/requests/${id}`}>Open the request</a>
+        </p>
+      ))}
+      <Form visitor={visitor} action={`/breaches/${breach.id}/acknowledge`}>
+        <TextField label="Why can it stay?" name="reason" maxlength={300} required />
+        <p class="muted small">
+          {role === "admin" ? "This is your yes as an admin." : "This asks an admin for a yes."} The breach and your
+          reason stay in the ledger.
+        </p>
+        <p>
+          <Button label="Acknowledge" />
+        </p>
+      </Form>
+    </Panel>
   );
 }

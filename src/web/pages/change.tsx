@@ -1,7 +1,6 @@
-import type { Child } from "hono/jsx";
 import { count, list, oneLine } from "../../core/text.ts";
 import type { ChangeDetails, CheckState, FileSize, Listed } from "../../github/change-details.ts";
-import { type Html, Icon, type IconName, Label, type Tone } from "./parts.tsx";
+import { Folded, type Html, Icon, type IconName, Label, type Tone } from "./parts.tsx";
 
 /** A longer list or description starts folded, so that the buttons stay near on a phone. */
 const FEW_FILES = 10;
@@ -35,15 +34,6 @@ export function ChangeBoxes({ details, diffUrl }: { details: ChangeDetails; diff
         </p>
       )}
     </>
-  );
-}
-
-function Folded({ title, open, children }: { title: Child; open: boolean; children: Child }): Html {
-  return (
-    <details class="box" open={open}>
-      <summary class="box-head">{title}</summary>
-      {children}
-    </details>
   );
 }
 

@@ -1,16 +1,19 @@
-import { atLeast, type Role } from "../../core/approval/person.ts";
-import { fullName, type Repo } from "../../core/repo.ts";
+import { atLeast } from "../../core/approval/person.ts";
+import { fullName } from "../../core/repo.ts";
 import { code, count, list } from "../../core/text.ts";
 import { describeFreeze, type Freeze } from "../../gates/shared/freezes.ts";
 import type { Visitor } from "../context.ts";
+import type { RepoWithRole } from "../in-repo.ts";
+import { Button, Form, TextField } from "./controls.tsx";
 import { Heading, Layout } from "./layout.tsx";
-import { Box, Flash, Form, type Html, Inline, TextField, Time } from "./parts.tsx";
+import { Box, Flash, type Html, Inline, Panel } from "./parts.tsx";
+import { Time } from "./time.tsx";
 
 /** A freeze, with those of its repos that the visitor can read. */
 export interface ShownFreeze {
   freeze: Freeze;
-  repos: (Repo & { role: Role })[];
-  origin?: Repo & { role: Role };
+  repos: RepoWithRole[];
+  origin?: RepoWithRole;
 }
 
 interface Props {
@@ -79,9 +82,7 @@ function FreezeRow({ visitor, freeze, repos, origin }: ShownFreeze & { visitor: 
                 ))}
               </select>
             )}
-            <button type="submit" class="btn">
-              Ask to thaw
-            </button>
+            <Button label="Ask to thaw" />
           </div>
         </Form>
       )}
@@ -91,28 +92,24 @@ function FreezeRow({ visitor, freeze, repos, origin }: ShownFreeze & { visitor: 
 
 function FreezeForm({ visitor, freezable, repo, once }: Props): Html {
   return (
-    <Box title="Freeze repos">
-      <div class="box-body">
-        <Form visitor={visitor} action="/freeze" hidden={{ once }}>
-          <TextField
-            label={`Repos, by name or glob. Left empty, it is the ${count(freezable, "repo")} that you maintain.`}
-            name="repos"
-            value={repo}
-            placeholder="shop, payments-*"
-          />
-          <TextField
-            label="For how long? Left empty, it lasts until an admin says yes to a thaw."
-            name="for"
-            placeholder="2h"
-          />
-          <TextField label="Why? Each held request shows this." name="because" maxlength={300} />
-          <p>
-            <button type="submit" class="btn btn-danger">
-              Freeze now
-            </button>
-          </p>
-        </Form>
-      </div>
-    </Box>
+    <Panel title="Freeze repos">
+      <Form visitor={visitor} action="/freeze" hidden={{ once }}>
+        <TextField
+          label={`Repos, by name or glob. Left empty, it is the ${count(freezable, "repo")} that you maintain.`}
+          name="repos"
+          value={repo}
+          placeholder="shop, payments-*"
+        />
+        <TextField
+          label="For how long? Left empty, it lasts until an admin says yes to a thaw."
+          name="for"
+          placeholder="2h"
+        />
+        <TextField label="Why? Each held request shows this." name="because" maxlength={300} />
+        <p>
+          <Button class="btn-danger" label="Freeze now" />
+        </p>
+      </Form>
+    </Panel>
   );
 }

@@ -1,7 +1,8 @@
 import { GRANT_KINDS, type GrantKindName } from "../../core/policy/actions.ts";
 import { fullName, type Repo } from "../../core/repo.ts";
 import type { Visitor } from "../context.ts";
-import { Form, type Html, TextField } from "./parts.tsx";
+import { Button, Form, TextField } from "./controls.tsx";
+import { Folded, type Html } from "./parts.tsx";
 
 /** A form that was refused. */
 export interface SentForm {
@@ -37,8 +38,7 @@ interface Props {
 export function GrantForm({ visitor, repos, signed, sent }: Props): Html {
   const typed = sent?.fields ?? {};
   return (
-    <details class="box" open={sent !== undefined}>
-      <summary class="box-head">New grant</summary>
+    <Folded title="New grant" open={sent !== undefined}>
       <div class="box-body">
         <Form visitor={visitor} action="/grants" signed={signed}>
           {sent && (
@@ -84,12 +84,10 @@ export function GrantForm({ visitor, repos, signed, sent }: Props): Html {
             If you may approve this grant, the tap is your yes. Otherwise it goes to someone who may.
           </p>
           <p>
-            <button type="submit" class="btn btn-primary">
-              Grant
-            </button>
+            <Button class="btn-primary" label="Grant" />
           </p>
         </Form>
       </div>
-    </details>
+    </Folded>
   );
 }

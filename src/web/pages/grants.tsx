@@ -8,23 +8,11 @@ import type { Grant, GrantTerms } from "../../gates/shared/grants/terms.ts";
 import { termsText, untilText } from "../../gates/shared/grants/text.ts";
 import type { Visitor } from "../context.ts";
 import type { RepoWithRole } from "../in-repo.ts";
+import { Button, Form, Pager, type Paging, RepoFilter } from "./controls.tsx";
 import { GrantForm, type SentForm } from "./grant-form.tsx";
 import { Heading, Layout } from "./layout.tsx";
-import {
-  Blank,
-  Box,
-  FilterForm,
-  Flash,
-  Form,
-  type Html,
-  Inline,
-  Label,
-  Markdown,
-  Pager,
-  type Paging,
-  RepoSearch,
-  Time,
-} from "./parts.tsx";
+import { Blank, Box, Flash, type Html, Inline, Label, Markdown, Paragraph } from "./parts.tsx";
+import { Time } from "./time.tsx";
 
 /** With more repos than this, the page offers to narrow them. */
 const FEW_REPOS = 5;
@@ -105,17 +93,6 @@ export function GrantsPage(props: Props): Html {
   );
 }
 
-export function RepoFilter({ action, q }: { action: string; q: string }): Html {
-  return (
-    <FilterForm class="cluster" action={action}>
-      <RepoSearch q={q} />
-      <button type="submit" class="btn">
-        Filter
-      </button>
-    </FilterForm>
-  );
-}
-
 /** What stays held under a grant, and what GitHub cannot limit. */
 function GrantNotes({ terms, open }: { terms: GrantTerms; open?: boolean }): Html {
   return (
@@ -128,10 +105,8 @@ function GrantNotes({ terms, open }: { terms: GrantTerms; open?: boolean }): Htm
 
 /** Markdown. */
 function repoNames(repos: Repo[]): string {
-  return list(
-    repos.map((repo) => code(fullName(repo))),
-    3,
-  );
+  const names = repos.map((repo) => code(fullName(repo)));
+  return list(names, 3);
 }
 
 function News({ made, given, ended }: Props["news"]): Html | null {
@@ -160,9 +135,7 @@ function GrantRow({ visitor, now, readable, signed, news, overview }: Props & { 
     <li class="row">
       <div class="grow">
         <div class="item">
-          <p>
-            <Inline text={`${ended ? "It let" : "Lets"} ${termsText(terms)}`} />
-          </p>
+          <Paragraph text={`${ended ? "It let" : "Lets"} ${termsText(terms)}`} />
           {!ended && (
             <Label tone={isSuspended ? "attention" : "success"}>{isSuspended ? "Suspended" : "In force"}</Label>
           )}
@@ -183,9 +156,7 @@ function GrantRow({ visitor, now, readable, signed, news, overview }: Props & { 
           )}
         </p>
         {[...suspended].map(([why, where]) => (
-          <p class="caution attention">
-            <Inline text={`Not in force in ${repoNames(where)}: ${why}.`} />
-          </p>
+          <Paragraph class="caution attention" text={`Not in force in ${repoNames(where)}: ${why}.`} />
         ))}
         <p class="muted small">
           <Inline text={`${repoNames(repos) || "No repo yet"} · yes from ${approvers} · `} />{" "}
@@ -197,16 +168,12 @@ function GrantRow({ visitor, now, readable, signed, news, overview }: Props & { 
           <div class="cluster">
             {!ended && (
               <Form visitor={visitor} action={`/grants/${id}/end`}>
-                <button type="submit" class="btn btn-danger" aria-label={`End ${id}`}>
-                  End
-                </button>
+                <Button class="btn-danger" aria-label={`End ${id}`} label="End" />
               </Form>
             )}
             {mayRenew && (
               <Form visitor={visitor} action={`/grants/${id}/renew`} signed={signed}>
-                <button type="submit" class="btn" aria-label={`Renew ${id}`}>
-                  Renew
-                </button>
+                <Button aria-label={`Renew ${id}`} label="Renew" />
               </Form>
             )}
           </div>

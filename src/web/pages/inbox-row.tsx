@@ -6,7 +6,8 @@ import { plainText } from "../../core/cards/plain-text.ts";
 import type { View } from "../../core/cards/view.ts";
 import { count } from "../../core/text.ts";
 import { BatchTick } from "./batch.tsx";
-import { capitalised, durationText, type Html, Icon, Inline, Label, Time, type Tone } from "./parts.tsx";
+import { capitalised, type Html, Icon, Inline, Label, type Tone } from "./parts.tsx";
+import { durationText, Time } from "./time.tsx";
 
 /** Items that call for caution are all shown, however many there are. */
 const OTHER_ITEMS_SHOWN = 4;

@@ -3,11 +3,13 @@ import type { Breach } from "../../store/breaches.ts";
 import type { Access } from "../access.ts";
 import type { Visitor } from "../context.ts";
 import { BatchForm } from "./batch.tsx";
+import { Button, Form, Pager, type Paging } from "./controls.tsx";
 import { Empty, Suspended } from "./empty.tsx";
 import { FreezeBanner } from "./freeze.tsx";
 import { type InboxRow, RequestRow } from "./inbox-row.tsx";
 import { Heading, Layout } from "./layout.tsx";
-import { Box, Form, type Html, Icon, Inline, LiveStatus, Pager, type Paging, Time } from "./parts.tsx";
+import { Box, type Html, Icon, Inline, LiveStatus } from "./parts.tsx";
+import { Time } from "./time.tsx";
 
 /** More would push the requests off a phone's screen. */
 const BREACHES_SHOWN = 3;
@@ -98,9 +100,7 @@ function Breaches({ visitor, breaches, allBreaches }: Props): Html {
                 </p>
                 {restoreId && (
                   <Form visitor={visitor} action={`/breaches/${id}/restore`}>
-                    <button type="submit" class="btn btn-danger">
-                      Restore
-                    </button>
+                    <Button class="btn-danger" label="Restore" />
                   </Form>
                 )}
               </div>

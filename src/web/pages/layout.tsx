@@ -3,7 +3,8 @@ import type { Child } from "hono/jsx";
 import { INSTALLABLE } from "../assets/installable.ts";
 import { ASSETS } from "../assets/routes.ts";
 import type { Visitor } from "../context.ts";
-import { Form, type Html, Icon } from "./parts.tsx";
+import { Button, Form } from "./controls.tsx";
+import { type Html, Icon, LiveStatus } from "./parts.tsx";
 
 const TABS = [
   { title: "Inbox", href: "/", icon: "inbox" },
@@ -57,9 +58,7 @@ export function Layout({ title, visitor, refresh, children }: Props): Html {
                 <div class="account">
                   <span class="muted">{visitor.person.login}</span>
                   <Form visitor={visitor} action="/logout">
-                    <button type="submit" class="btn btn-sm">
-                      Sign out
-                    </button>
+                    <Button class="btn-sm" label="Sign out" />
                   </Form>
                 </div>
               )}
@@ -90,5 +89,27 @@ export function Heading({ title, children }: { title: string; children: Child })
       <h1>{title}</h1>
       <p class="muted">{children}</p>
     </div>
+  );
+}
+
+interface LiveProps {
+  id: string;
+  title: string;
+  visitor: Visitor;
+  /** What it shows is about to change, so it is fetched again more often. */
+  isBusy: boolean;
+  children: Child;
+}
+
+/** A page that the script keeps current as a whole. */
+export function LivePage({ id, title, visitor, isBusy, children }: LiveProps): Html {
+  return (
+    <Layout title={title} visitor={visitor} refresh={isBusy}>
+      <LiveStatus />
+      <div id={id} class="stack" data-live>
+        {children}
+        {isBusy && <span data-live-soon hidden />}
+      </div>
+    </Layout>
   );
 }

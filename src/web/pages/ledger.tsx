@@ -4,22 +4,11 @@ import { actionsOf, type LedgerRow, namesOf } from "../../store/ledger-search.ts
 import type { Access } from "../access.ts";
 import type { Visitor } from "../context.ts";
 import { eventsIn, FILTER_ACTIONS, FILTER_FIELDS, type TypedFilter } from "../ledger-filter.ts";
+import { Button, FilterForm, LinkButton, Pager, type Paging, TextField } from "./controls.tsx";
 import { Empty, Suspended } from "./empty.tsx";
-import { Facts } from "./facts.tsx";
 import { Heading, Layout } from "./layout.tsx";
-import {
-  capitalised,
-  FilterForm,
-  Flash,
-  type Html,
-  Inline,
-  Label,
-  Pager,
-  type Paging,
-  TextField,
-  Time,
-  type Tone,
-} from "./parts.tsx";
+import { capitalised, Facts, Flash, type Html, Inline, Label, type Tone } from "./parts.tsx";
+import { Time } from "./time.tsx";
 
 const TONES: Partial<Record<LedgerEvent, Tone>> = {
   requested: "attention",
@@ -49,6 +38,7 @@ interface Props {
 
 export function LedgerPage({ visitor, access, webUrl, typed, rows, paging, fault }: Props): Html {
   const query = queryOf(typed);
+  const sinceType = /^\d{4}-|^$/.test(typed.since ?? "") ? "date" : "text";
   return (
     <Layout title="Ledger" visitor={visitor}>
       <Heading title="Ledger">
@@ -61,28 +51,17 @@ export function LedgerPage({ visitor, access, webUrl, typed, rows, paging, fault
         <Field label="Person" name="person" typed={typed} />
         <ActionChoice typed={typed} />
         <Field label="Commit" name="commit" typed={typed} />
-        <Field
-          label="Since (UTC)"
-          name="since"
-          typed={typed}
-          type={/^\d{4}-|^$/.test(typed.since ?? "") ? "date" : "text"}
-        />
+        <Field label="Since (UTC)" name="since" typed={typed} type={sinceType} />
         <Field label="Until (UTC)" name="until" typed={typed} type="date" />
         {typed.grant && <Field label="Uses of the grant" name="grant" typed={typed} />}
-        <button type="submit" class="btn">
-          Filter
-        </button>
+        <Button label="Filter" />
         <EventChoice typed={typed} />
       </FilterForm>
       <div class="cluster">
         {Object.entries(SPANS).map(([since, label]) => (
-          <a class="btn btn-sm" href={`/ledger?${queryOf({ ...typed, since, until: "" })}`}>
-            {label}
-          </a>
+          <LinkButton class="btn-sm" href={`/ledger?${queryOf({ ...typed, since, until: "" })}`} label={label} />
         ))}
-        <a class="btn btn-sm" href={`/verify?${queryOf({ repo: typed.repo })}`}>
-          Verify a branch
-        </a>
+        <LinkButton class="btn-sm" href={`/verify?${queryOf({ repo: typed.repo })}`} label="Verify a branch" />
       </div>
       {fault ? (
         <Flash tone="danger" icon="alert">{`${capitalised(fault.field)} ${fault.problem}.`}</Flash>
@@ -91,12 +70,8 @@ export function LedgerPage({ visitor, access, webUrl, typed, rows, paging, fault
           <div class="box-head cluster">
             <h2 class="grow">Newest first</h2>
             <span class="muted">Export</span>
-            <a class="btn btn-sm" href={`/ledger.csv?${query}`}>
-              CSV
-            </a>
-            <a class="btn btn-sm" href={`/ledger.jsonl?${query}`}>
-              JSON Lines
-            </a>
+            <LinkButton class="btn-sm" href={`/ledger.csv?${query}`} label="CSV" />
+            <LinkButton class="btn-sm" href={`/ledger.jsonl?${query}`} label="JSON Lines" />
           </div>
           <div>
             {rows.length === 0 ? (

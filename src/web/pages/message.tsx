@@ -1,4 +1,5 @@
 import type { Visitor } from "../context.ts";
+import { LinkButton } from "./controls.tsx";
 import { Layout } from "./layout.tsx";
 import { type Html, Icon } from "./parts.tsx";
 
@@ -18,9 +19,7 @@ export function WelcomePage(): Html {
         <Icon name="yes" />
         <h1>See what waits for your yes</h1>
         <p class="muted">Kotharo holds merges, force-pushes, deletions and deployments until a human approves them.</p>
-        <a class="btn btn-primary" href="/login">
-          Sign in with GitHub
-        </a>
+        <LinkButton class="btn-primary" href="/login" label="Sign in with GitHub" />
       </div>
     </Layout>
   );

@@ -7,7 +7,8 @@ import type { Stage } from "../progress.ts";
 import { Flash, type Html, type IconName, Inline, type Tone } from "./parts.tsx";
 
 /** What the visitor has just done: given the answer with this `source`, or taken back the one by the login `revoked`. */
-export type Outcome = "changed" | { source: string } | { revoked: string; at: number };
+export type Outcome = "changed" | { source: string } | Revoke;
+type Revoke = { revoked: string; at: number };
 
 export interface Message {
   tone: Tone;
@@ -76,11 +77,7 @@ function newsOfAnswer(view: View, source: string): Message | undefined {
     : { tone: "neutral", icon: "no", text: "Your denial counts." };
 }
 
-function newsOfRevoke(
-  view: View,
-  { revoked, at }: { revoked: string; at: number },
-  person: Person,
-): Message | undefined {
+function newsOfRevoke(view: View, { revoked, at }: Revoke, person: Person): Message | undefined {
   const standing = view.verdict.answers
     .map(({ answer }) => answer)
     .filter(({ by, withdrawn }) => by.login.toLowerCase() === revoked && !withdrawn)

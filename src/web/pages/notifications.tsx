@@ -1,8 +1,10 @@
 import { count } from "../../core/text.ts";
 import type { Device } from "../../store/push-devices.ts";
 import type { Visitor } from "../context.ts";
+import { Button, Form } from "./controls.tsx";
 import { Heading, Layout } from "./layout.tsx";
-import { Blank, Box, Flash, Form, type Html, Icon, Label, Time } from "./parts.tsx";
+import { Blank, Box, Flash, type Html, IconRow, Label, ListBox } from "./parts.tsx";
+import { Time } from "./time.tsx";
 
 interface Props {
   visitor: Visitor;
@@ -35,13 +37,11 @@ export function NotificationsPage({ visitor, devices, publicKey, tested }: Props
             </Blank>
           </div>
         ) : (
-          <Box title={count(devices.length, "device")}>
-            <ul class="rows">
-              {devices.map((device) => (
-                <Row visitor={visitor} device={device} />
-              ))}
-            </ul>
-          </Box>
+          <ListBox title={count(devices.length, "device")}>
+            {devices.map((device) => (
+              <Row visitor={visitor} device={device} />
+            ))}
+          </ListBox>
         )}
       </div>
     </Layout>
@@ -56,10 +56,7 @@ function ThisDevice({ visitor, publicKey }: Pick<Props, "visitor" | "publicKey">
         <noscript>Turning notifications on needs JavaScript.</noscript>
         <div data-state="off" hidden>
           <Form visitor={visitor} action="/notifications" hidden={{ subscription: "" }}>
-            <button type="submit" class="btn btn-primary btn-block">
-              <Icon name="bell" />
-              Turn on notifications
-            </button>
+            <Button class="btn-primary btn-block" icon="bell" label="Turn on notifications" />
           </Form>
         </div>
         <p data-state="on" hidden>
@@ -82,36 +79,29 @@ function ThisDevice({ visitor, publicKey }: Pick<Props, "visitor" | "publicKey">
 function Row({ visitor, device }: { visitor: Visitor; device: Device }): Html {
   const { id, name, created_at, problem } = device;
   return (
-    <li class="row">
-      <Icon name="bell" tone={problem ? "attention" : "success"} />
-      <div class="grow">
-        <p>
-          <strong>{name}</strong>{" "}
-          <span data-device={id} hidden>
-            <Label tone="accent">This device</Label>
-          </span>
+    <IconRow icon="bell" tone={problem ? "attention" : "success"}>
+      <p>
+        <strong>{name}</strong>{" "}
+        <span data-device={id} hidden>
+          <Label tone="accent">This device</Label>
+        </span>
+      </p>
+      <p class="muted small">
+        Added <Time at={created_at} />
+      </p>
+      {problem && (
+        <p class="small">
+          Its last notice was not delivered: {problem}. If a test fails too, remove it and turn it on again.
         </p>
-        <p class="muted small">
-          Added <Time at={created_at} />
-        </p>
-        {problem && (
-          <p class="small">
-            Its last notice was not delivered: {problem}. If a test fails too, remove it and turn it on again.
-          </p>
-        )}
-        <div class="cluster">
-          <Form visitor={visitor} action="/notifications/test" hidden={{ device: id }}>
-            <button type="submit" class="btn btn-sm" aria-label={`Send a test to ${name}`}>
-              Send a test
-            </button>
-          </Form>
-          <Form visitor={visitor} action="/notifications/remove" hidden={{ device: id }}>
-            <button type="submit" class="btn btn-sm btn-danger" aria-label={`Remove ${name}`}>
-              Remove
-            </button>
-          </Form>
-        </div>
+      )}
+      <div class="cluster">
+        <Form visitor={visitor} action="/notifications/test" hidden={{ device: id }}>
+          <Button class="btn-sm" aria-label={`Send a test to ${name}`} label="Send a test" />
+        </Form>
+        <Form visitor={visitor} action="/notifications/remove" hidden={{ device: id }}>
+          <Button class="btn-sm btn-danger" aria-label={`Remove ${name}`} label="Remove" />
+        </Form>
       </div>
-    </li>
+    </IconRow>
   );
 }

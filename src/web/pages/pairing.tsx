@@ -2,8 +2,9 @@ import { KEY_DAYS } from "../../store/agent-keys.ts";
 import type { StoredPairing } from "../../store/pairings.ts";
 import type { Visitor } from "../context.ts";
 import { PASSKEY_ONLY_MEANS } from "./agent-keys.tsx";
+import { Button, Form } from "./controls.tsx";
 import { Heading, Layout } from "./layout.tsx";
-import { Box, Form, type Html } from "./parts.tsx";
+import { Box, type Html } from "./parts.tsx";
 
 interface Props {
   visitor: Visitor;
@@ -39,16 +40,12 @@ export function PairingPage({ visitor, pairing, enrolled, passkeyOnly }: Props):
                 ) : (
                   <Offer enrolled={enrolled} />
                 )}
-                <button type="submit" class="btn btn-primary btn-block">
-                  Pair this machine
-                </button>
+                <Button class="btn-primary btn-block" label="Pair this machine" />
               </Form>
             </div>
             <div class="box-body">
               <Form visitor={visitor} action={`${action}/refuse`}>
-                <button type="submit" class="btn btn-danger btn-block">
-                  Refuse
-                </button>
+                <Button class="btn-danger btn-block" label="Refuse" />
               </Form>
             </div>
           </Box>

@@ -3,8 +3,6 @@ import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { micromark } from "micromark";
 import { memo } from "../../core/policy/memo.ts";
-import { count } from "../../core/text.ts";
-import type { Visitor } from "../context.ts";
 
 export type Html = JSX.Element;
 export type Tone = "success" | "attention" | "danger" | "accent" | "done" | "neutral";
@@ -58,6 +56,20 @@ export function Inline({ text }: { text: string }): Html {
   return <>{raw(html.replace(/^<p>|<\/p>$/g, ""))}</>;
 }
 
+/** One line of Markdown as a paragraph. */
+export function Paragraph({ text, ...attributes }: { text: string; class?: string }): Html {
+  return (
+    <p {...attributes}>
+      <Inline text={text} />
+    </p>
+  );
+}
+
+/** The small line under a row's text: those of `facts` that are there, with dots between them. */
+export function Facts({ facts }: { facts: Child[] }): Html {
+  return <p class="muted small">{facts.filter(Boolean).map((fact, index) => [index > 0 && " · ", fact])}</p>;
+}
+
 export function Label({ tone, children }: { tone: Tone; children: Child }): Html {
   return <span class={`label ${tone}`}>{children}</span>;
 }
@@ -80,6 +92,42 @@ export function Box({ title, children }: { title: Child; children: Child }): Htm
   );
 }
 
+/** A box with padding around its content. `stacked` also puts gaps between its children. */
+export function Panel({ title, stacked, children }: { title: string; stacked?: boolean; children: Child }): Html {
+  return (
+    <Box title={title}>
+      <div class={stacked ? "box-body stack tight" : "box-body"}>{children}</div>
+    </Box>
+  );
+}
+
+/** A box whose children are the rows of a list. */
+export function ListBox({ title, children }: { title: string; children: Child }): Html {
+  return (
+    <Box title={title}>
+      <ul class="rows">{children}</ul>
+    </Box>
+  );
+}
+
+export function IconRow({ icon, tone, children }: { icon: IconName; tone: Tone; children: Child }): Html {
+  return (
+    <li class="row">
+      <Icon name={icon} tone={tone} />
+      <div class="grow">{children}</div>
+    </li>
+  );
+}
+
+export function Folded({ title, open, children }: { title: Child; open: boolean; children: Child }): Html {
+  return (
+    <details class="box" open={open}>
+      <summary class="box-head">{title}</summary>
+      {children}
+    </details>
+  );
+}
+
 export function Blank({ icon, title, children }: { icon: IconName; title: string; children: Child }): Html {
   return (
     <div class="blank">
@@ -90,104 +138,6 @@ export function Blank({ icon, title, children }: { icon: IconName; title: string
   );
 }
 
-export interface Paging {
-  first?: string;
-  next?: string;
-}
-
-export function Pager({ first, next }: Paging): Html | null {
-  if (!first && !next) return null;
-  return (
-    <nav class="cluster paging" aria-label="Pages">
-      {first && (
-        <a class="btn" href={first}>
-          First page
-        </a>
-      )}
-      {next && (
-        <a class="btn" href={next} rel="next">
-          Next page
-        </a>
-      )}
-    </nav>
-  );
-}
-
-interface FormProps {
-  visitor: Visitor;
-  action: string;
-  hidden?: Record<string, string | undefined>;
-  /** A passkey signs before the form is sent. */
-  signed?: boolean;
-  children: Child;
-}
-
-export function Form({ visitor, action, hidden, signed, children }: FormProps): Html {
-  const fields = Object.entries({ csrf: visitor.csrf, ...hidden, assertion: signed ? "" : undefined });
-  return (
-    <form class="stack tight" method="post" action={action} data-challenge={signed ? `${action}/challenge` : undefined}>
-      {fields.map(([name, value]) => value !== undefined && <input type="hidden" name={name} value={value} />)}
-      {children}
-      {signed && <p class="small" role="alert" />}
-    </form>
-  );
-}
-
-/** A form that narrows a list. After Back it shows what the rows were chosen by, and not what was typed last. */
-export function FilterForm(props: { action: string; class: string; children: Child }): Html {
-  return <form {...props} autocomplete="off" data-filter />;
-}
-
-/** A labelled input. Its other props are the input's attributes. */
-export function TextField({ label, ...input }: { label: Child } & JSX.IntrinsicElements["input"]): Html {
-  return (
-    <label class="field">
-      {label}
-      <input class="form-control" {...input} />
-    </label>
-  );
-}
-
-/** The field of a `FilterForm` that narrows a list of repos by name. */
-export function RepoSearch({ q }: { q?: string }): Html {
-  return (
-    <input
-      class="form-control grow"
-      type="search"
-      name="q"
-      value={q}
-      placeholder="Find a repo"
-      aria-label="Find a repo"
-    />
-  );
-}
-
-const UNITS = [
-  ["day", 86_400_000],
-  ["hour", 3_600_000],
-  ["minute", 60_000],
-] as const;
-const relative = new Intl.RelativeTimeFormat("en");
-
-/** How long ago, or with `exact` the time in UTC. */
-export function Time({ at, now = Date.now(), exact }: { at: number; now?: number; exact?: boolean }): Html {
-  const iso = new Date(at).toISOString();
-  const utc = `${iso.slice(0, 10)} ${iso.slice(11, 19)} UTC`;
-  const unit = UNITS.find(([, length]) => now - at >= length);
-  const ago = unit ? relative.format(-Math.floor((now - at) / unit[1]), unit[0]) : "just now";
-  return (
-    <time datetime={iso} title={exact ? ago : utc}>
-      {exact ? utc : ago}
-    </time>
-  );
-}
-
-/** Such as "3 hours". */
-export function durationText(ms: number): string {
-  const unit = UNITS.find(([, length]) => ms >= length);
-  return unit ? count(Math.floor(ms / unit[1]), unit[0]) : "under a minute";
-}
-
 /** Makes the script keep this page's `data-live` parts current. It says here when it cannot, or has dropped a tick. */
 export function LiveStatus(): Html {
   return <p class="live-status attention" role="status" data-live-status />;
@@ -195,14 +145,4 @@ export function LiveStatus(): Html {
 
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
-}
-
-export function LastUsed({ at }: { at: number | null }): Html {
-  return at ? (
-    <>
-      last used <Time at={at} />
-    </>
-  ) : (
-    <span>never used</span>
-  );
 }

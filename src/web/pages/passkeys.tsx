@@ -3,10 +3,12 @@ import type { AgentKey } from "../../store/agent-keys.ts";
 import type { Passkey } from "../../store/passkeys.ts";
 import type { Visitor } from "../context.ts";
 import { AgentKeys, PasskeyOnlySwitch } from "./agent-keys.tsx";
+import { Button, Form, TextField } from "./controls.tsx";
 import { Heading, Layout } from "./layout.tsx";
-import { Blank, Box, Flash, Form, type Html, Icon, LastUsed, TextField, Time } from "./parts.tsx";
+import { Blank, Flash, type Html, IconRow, ListBox, Panel } from "./parts.tsx";
+import { LastUsed, Time } from "./time.tsx";
 
-interface Props {
+export interface PasskeysProps {
   visitor: Visitor;
   passkeys: Passkey[];
   keys: AgentKey[];
@@ -18,7 +20,8 @@ interface Props {
   next: string | undefined;
 }
 
-export function PasskeysPage({ visitor, passkeys, keys, passkeyOnly, publicUrl, pairing, next }: Props): Html {
+export function PasskeysPage(props: PasskeysProps): Html {
+  const { visitor, passkeys, pairing, next } = props;
   return (
     <Layout title="Passkeys" visitor={visitor}>
       <Heading title="Passkeys">An agent can use your token, but not your fingerprint, face or PIN.</Heading>
@@ -41,40 +44,31 @@ export function PasskeysPage({ visitor, passkeys, keys, passkeyOnly, publicUrl, 
               </Blank>
             </div>
           ) : (
-            <Box title={count(passkeys.length, "passkey")}>
-              <ul class="rows">
-                {passkeys.map((passkey) => (
-                  <Row visitor={visitor} passkey={passkey} removable={passkeys.length > 1} />
-                ))}
-              </ul>
-            </Box>
+            <ListBox title={count(passkeys.length, "passkey")}>
+              {passkeys.map((passkey) => (
+                <Row visitor={visitor} passkey={passkey} removable={passkeys.length > 1} />
+              ))}
+            </ListBox>
           )}
-          <AgentKeys visitor={visitor} keys={keys} publicUrl={publicUrl} />
+          <AgentKeys {...props} />
         </div>
         <div class="side stack">
-          <PasskeyOnlySwitch visitor={visitor} on={passkeyOnly} enrolled={passkeys.length > 0} />
-          <Box title="Add a passkey">
-            <div class="box-body">
-              <Form visitor={visitor} action="/passkeys" hidden={{ next, credential: "" }} signed>
-                <TextField
-                  label="Name"
-                  name="name"
-                  maxlength={60}
-                  placeholder="Such as Phone or Work laptop"
-                  autocomplete="off"
-                />
-                <button type="submit" class="btn btn-primary btn-block">
-                  <Icon name="key" />
-                  Add a passkey
-                </button>
-                {passkeys.length > 0 && (
-                  <p class="muted small">
-                    You are asked twice: first for a passkey that you have, then for the new one.
-                  </p>
-                )}
-              </Form>
-            </div>
-          </Box>
+          <PasskeyOnlySwitch {...props} />
+          <Panel title="Add a passkey">
+            <Form visitor={visitor} action="/passkeys" hidden={{ next, credential: "" }} signed>
+              <TextField
+                label="Name"
+                name="name"
+                maxlength={60}
+                placeholder="Such as Phone or Work laptop"
+                autocomplete="off"
+              />
+              <Button class="btn-primary btn-block" icon="key" label="Add a passkey" />
+              {passkeys.length > 0 && (
+                <p class="muted small">You are asked twice: first for a passkey that you have, then for the new one.</p>
+              )}
+            </Form>
+          </Panel>
           <p class="muted small">
             Your last passkey cannot be removed. If you lose them all, ask the operator to run{" "}
             <code>kotharo passkeys reset {visitor.person.login}</code>.
@@ -94,26 +88,19 @@ function Row({ visitor, passkey, removable }: { visitor: Visitor; passkey: Passk
           Added <Time at={passkey.created_at} /> · <LastUsed at={passkey.used_at} />
         </p>
       </div>
-      {removable && (
-        <button type="submit" class="btn btn-sm btn-danger" aria-label={`Remove ${passkey.name}`}>
-          Remove
-        </button>
-      )}
+      {removable && <Button class="btn-sm btn-danger" aria-label={`Remove ${passkey.name}`} label="Remove" />}
     </div>
   );
   return (
-    <li class="row">
-      <Icon name="key" tone="success" />
-      <div class="grow">
-        {/* The form holds the whole row, so that its message gets a line of its own. */}
-        {removable ? (
-          <Form visitor={visitor} action="/passkeys/remove" hidden={{ passkey: passkey.id }} signed>
-            {summary}
-          </Form>
-        ) : (
-          summary
-        )}
-      </div>
-    </li>
+    <IconRow icon="key" tone="success">
+      {/* The form holds the whole row, so that its message gets a line of its own. */}
+      {removable ? (
+        <Form visitor={visitor} action="/passkeys/remove" hidden={{ passkey: passkey.id }} signed>
+          {summary}
+        </Form>
+      ) : (
+        summary
+      )}
+    </IconRow>
   );
 }

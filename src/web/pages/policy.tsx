@@ -2,35 +2,31 @@ import { emptyText } from "../../core/policy/describe.ts";
 import { POLICY_NOT_KEPT, type PolicyValues } from "../../store/policies.ts";
 import type { Visitor } from "../context.ts";
 import { Heading, Layout } from "./layout.tsx";
-import { Blank, Box, type Html } from "./parts.tsx";
+import { Blank, type Html, ListBox } from "./parts.tsx";
 
-export function PolicyPage({
-  visitor,
-  digest,
-  values,
-}: {
+interface Props {
   visitor: Visitor;
   digest: string;
   values?: PolicyValues;
-}): Html {
+}
+
+export function PolicyPage({ visitor, digest, values }: Props): Html {
   return (
     <Layout title="Policy" visitor={visitor}>
       <Heading title={`Policy ${digest}`}>
         The settings in force when a <a href="/ledger">ledger</a> entry with this digest was made, from all layers.
       </Heading>
       {values ? (
-        <Box title="Settings">
-          <ul class="rows">
-            {Object.entries(values).map(([key, entries]) => (
-              <li class="row">
-                <div>
-                  <code>{key}</code>
-                  <div>{entries.join(key === "github.approval" ? " · " : ", ") || emptyText(key)}</div>
-                </div>
-              </li>
-            ))}
-          </ul>
-        </Box>
+        <ListBox title="Settings">
+          {Object.entries(values).map(([key, entries]) => (
+            <li class="row">
+              <div>
+                <code>{key}</code>
+                <div>{entries.join(key === "github.approval" ? " · " : ", ") || emptyText(key)}</div>
+              </div>
+            </li>
+          ))}
+        </ListBox>
       ) : (
         <Blank icon="ledger" title="These settings were not kept">
           {POLICY_NOT_KEPT}

@@ -3,22 +3,11 @@ import { fullName } from "../../core/repo.ts";
 import type { RepoStatus } from "../../store/overview.ts";
 import type { Access } from "../access.ts";
 import type { Visitor } from "../context.ts";
+import { Button, Form, Pager, type Paging, RepoFilter } from "./controls.tsx";
 import { Empty, Suspended } from "./empty.tsx";
 import { Heading, Layout } from "./layout.tsx";
-import {
-  capitalised,
-  FilterForm,
-  Form,
-  type Html,
-  Inline,
-  Label,
-  LiveStatus,
-  Pager,
-  type Paging,
-  RepoSearch,
-  Time,
-  type Tone,
-} from "./parts.tsx";
+import { capitalised, type Html, Inline, Label, LiveStatus, type Tone } from "./parts.tsx";
+import { Time } from "./time.tsx";
 
 const TONES: Record<string, Tone> = {
   enforced: "success",
@@ -75,13 +64,9 @@ export function ReposPage(props: Props): Html {
       <div id="alarms" data-live>
         <Suspended access={access} />
       </div>
-      <FilterForm class="cluster" action="/repos">
-        <RepoSearch q={q} />
+      <RepoFilter action="/repos" q={q} label="Find">
         {state && <input type="hidden" name="state" value={state} />}
-        <button type="submit" class="btn">
-          Find
-        </button>
-      </FilterForm>
+      </RepoFilter>
       <div id="repos" class="box" data-live>
         <nav class="box-head cluster" aria-label="State">
           {choices.map(({ name, total }) => (
@@ -141,9 +126,7 @@ function Row({ repo, visitor, access, webUrl, q, state, page }: Props & { repo: 
           <Checked repo={repo} />
           {atLeast(access.roles.get(id) ?? "none", "write") && (
             <Form visitor={visitor} action={`/repos/${id}/recheck`} hidden={{ q, state, page: String(page) }}>
-              <button type="submit" class="btn btn-sm" aria-label={`Recheck ${name}`}>
-                Recheck
-              </button>
+              <Button class="btn-sm" aria-label={`Recheck ${name}`} label="Recheck" />
             </Form>
           )}
         </div>

@@ -14,21 +14,23 @@ import { AnswerBox } from "./answer-box.tsx";
 import { AnswerList } from "./answer-list.tsx";
 import { ChangeBoxes } from "./change.tsx";
 import { From, Items } from "./items.tsx";
-import { LivePage } from "./live-page.tsx";
+import { LivePage } from "./layout.tsx";
 import { News, type Outcome } from "./news.tsx";
 import {
   Blank,
   Box,
   capitalised,
   Flash,
+  Folded,
   type Html,
   Icon,
   type IconName,
   Inline,
   Markdown,
-  Time,
+  Paragraph,
   type Tone,
 } from "./parts.tsx";
+import { Time } from "./time.tsx";
 import { UndoBox } from "./undo-box.tsx";
 
 export interface RequestProps {
@@ -102,11 +104,7 @@ export function RequestPage(props: RequestProps): Html {
         <h1>
           <Inline text={capitalised(view.title)} />
         </h1>
-        {view.summary && (
-          <p class="summary">
-            <Inline text={view.summary} />
-          </p>
-        )}
+        {view.summary && <Paragraph class="summary" text={view.summary} />}
         <div class="cluster">
           <span class={`state ${state.tone}`}>
             <Icon name={state.name} />
@@ -202,14 +200,11 @@ function Sections({ sections, open }: { sections: Section[]; open: boolean }): H
       {sections
         .filter((section) => Boolean(section.open) === open)
         .map(({ title, body }) => (
-          <details class="box" open={open}>
-            <summary class="box-head">
-              <Inline text={title} />
-            </summary>
+          <Folded title={<Inline text={title} />} open={open}>
             <div class="box-body">
               <Markdown text={body} />
             </div>
-          </details>
+          </Folded>
         ))}
     </>
   );

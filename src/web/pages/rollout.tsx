@@ -15,9 +15,9 @@ import {
 import { KINDS } from "../../gates/shared/grants/kinds/index.ts";
 import { durationText, termsText } from "../../gates/shared/grants/text.ts";
 import type { Visitor } from "../context.ts";
-import { RepoFilter } from "./grants.tsx";
+import { Button, Form, RepoFilter, TextField } from "./controls.tsx";
 import { Heading, Layout } from "./layout.tsx";
-import { Blank, Box, Form, type Html, Icon, Inline, Markdown, TextField } from "./parts.tsx";
+import { Blank, type Html, Icon, ListBox, Markdown, Panel, Paragraph } from "./parts.tsx";
 
 /** As many as one tap accepts. */
 export const MOST_PROPOSALS = 40;
@@ -70,24 +70,20 @@ function Owner(props: Props & { rollout: Rollout }): Html {
       </p>
       {rollout.proposals.length > 0 && <Proposals {...props} />}
       {left.length > 0 && (
-        <Box title="What is left">
-          <ul class="rows">
-            {left.map(({ advice, lines }) => (
-              <li class="row">
-                <div class="grow">
-                  <Markdown text={`${advice}\n\n${bullets(lines)}`} />
-                </div>
-              </li>
-            ))}
-          </ul>
-        </Box>
+        <ListBox title="What is left">
+          {left.map(({ advice, lines }) => (
+            <li class="row">
+              <div class="grow">
+                <Markdown text={`${advice}\n\n${bullets(lines)}`} />
+              </div>
+            </li>
+          ))}
+        </ListBox>
       )}
       {rollout.granted.length > 0 && (
-        <Box title="Covered by grants in force">
-          <div class="box-body">
-            <Markdown text={bullets(deedLines(rollout.granted))} />
-          </div>
-        </Box>
+        <Panel title="Covered by grants in force">
+          <Markdown text={bullets(deedLines(rollout.granted))} />
+        </Panel>
       )}
     </>
   );
@@ -102,13 +98,11 @@ function Proposals({ visitor, roles, signed, rollout }: Props & { rollout: Rollo
   const privateApps = new Set(own.flatMap(({ terms }) => privateAppOf(rollout, terms) ?? []));
   return (
     <Form visitor={visitor} action="/rollout" signed={signed}>
-      <Box title="Proposed grants">
-        <ul class="rows">
-          {shown.map((proposal) => (
-            <ProposalRow {...proposal} mayAccept={mayAccept(proposal)} />
-          ))}
-        </ul>
-      </Box>
+      <ListBox title="Proposed grants">
+        {shown.map((proposal) => (
+          <ProposalRow {...proposal} mayAccept={mayAccept(proposal)} />
+        ))}
+      </ListBox>
       {more > 0 && <p class="muted">{count(more, "smaller proposal")} will show once these are accepted.</p>}
       {rollout.lacksProfile && <p class="muted">{PROFILE_ADVICE}</p>}
       {[...privateApps].map((slug) => (
@@ -121,9 +115,7 @@ function Proposals({ visitor, roles, signed, rollout }: Props & { rollout: Rollo
       ))}
       {own.length > 0 && (
         <p>
-          <button type="submit" class="btn btn-primary">
-            Accept the ticked grants
-          </button>
+          <Button class="btn-primary" label="Accept the ticked grants" />
         </p>
       )}
     </Form>
@@ -143,13 +135,9 @@ function ProposalRow({ home, terms, seen, mayAccept }: ProposedGrant & { mayAcce
         <Icon name="info" />
       )}
       <div class="grow">
-        <p>
-          <Inline text={`Let ${termsText(terms)}${where}, **${durationText(terms)}**`} />
-        </p>
+        <Paragraph text={`Let ${termsText(terms)}${where}, **${durationText(terms)}**`} />
         <Markdown text={bullets(deedLines(seen))} />
-        <p class="muted small">
-          <Inline text={proposalNotes(terms).join(" ")} />
-        </p>
+        <Paragraph class="muted small" text={proposalNotes(terms).join(" ")} />
         {!mayAccept && <p class="muted small">An admin of {fullName(home)} can accept this.</p>}
       </div>
     </li>

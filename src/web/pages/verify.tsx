@@ -3,10 +3,10 @@ import { detailOf, passes, type Row, summaryOf } from "../../audit/report.ts";
 import { fullName, type Repo } from "../../core/repo.ts";
 import { count, short } from "../../core/text.ts";
 import type { Visitor } from "../context.ts";
-import { Facts } from "./facts.tsx";
-import { Heading, Layout } from "./layout.tsx";
-import { LivePage } from "./live-page.tsx";
-import { Flash, Form, type Html, Label, Pager, type Paging, TextField, Time, type Tone } from "./parts.tsx";
+import { Button, Form, LinkButton, Pager, type Paging, TextField } from "./controls.tsx";
+import { Heading, Layout, LivePage } from "./layout.tsx";
+import { Facts, Flash, type Html, Label, type Tone } from "./parts.tsx";
+import { Time } from "./time.tsx";
 
 const TONES: Record<Row["verdict"], Tone> = {
   unapproved: "danger",
@@ -53,9 +53,7 @@ export function VerifyPage({ visitor, typed, fault }: FormProps): Html {
           <TextField label={label} name={name} value={typed[name]} required={name === "repo"} autocapitalize="off" />
         ))}
         <div>
-          <button type="submit" class="btn btn-primary">
-            Verify
-          </button>
+          <Button class="btn-primary" label="Verify" />
         </div>
       </Form>
     </Layout>
@@ -103,9 +101,7 @@ function Outcome({ repo, verification, rows, paging, webUrl }: Result): Html {
         <div class="box">
           <div class="box-head cluster">
             <h2 class="grow">Unapproved first, then newest first</h2>
-            <a class="btn btn-sm" href={`/verify/${repo.id}/report.jsonl`}>
-              JSON Lines
-            </a>
+            <LinkButton class="btn-sm" href={`/verify/${repo.id}/report.jsonl`} label="JSON Lines" />
           </div>
           <ul class="rows">
             {rows.map((row) => (
