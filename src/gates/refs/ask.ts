@@ -7,7 +7,7 @@ import type { PolicyContext, RepoContext } from "../../engine/context.ts";
 import { limitReached, type RequestLimit } from "../../engine/requests/limits.ts";
 import { readObject, readRef } from "../../github/refs.ts";
 import { BACKUP_DAYS, findBackups } from "../shared/backups.ts";
-import { hasSwap, isExpired, type RefFacts, type RefRequest, refRequests, swapsOf } from "./facts.ts";
+import { hasSwap, isExpired, type RefChange, type RefFacts, type RefRequest, refRequests, swapsOf } from "./facts.ts";
 import { refText } from "./view.ts";
 
 // What a comment and an agent's ask have in common. Each function throws `AskRefused` if no request can be made.
@@ -76,10 +76,10 @@ export async function swapsToRestore(context: RepoContext, id: string): Promise<
 }
 
 /** Leaves out the refs that are already where they are wanted. */
-export function swapsToMake({ repo }: RepoContext, swaps: RefSwap[]): RefSwap[] {
+export function changesToMake({ repo }: RepoContext, swaps: RefSwap[]): RefChange[] {
   if (swaps.some(({ ref, to }) => to === NO_SHA && ref === branchRef(repo.defaultBranch)))
     throw new AskRefused(`${code(repo.defaultBranch)} is the default branch, which GitHub never deletes.`);
-  return swaps.filter(({ from, to }) => from !== to);
+  return swaps.filter(({ from, to }) => from !== to).map((swap) => ({ swap }));
 }
 
 export function alreadyText(swaps: RefSwap[]): string {

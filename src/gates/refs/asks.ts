@@ -15,7 +15,7 @@ import { readAgain } from "../../engine/rejudge.ts";
 import { addAndEnqueue } from "../../engine/requests/make.ts";
 import { pullsFrom } from "../../github/ref-history.ts";
 import { whyPlainGitMay } from "./allowance.ts";
-import { alreadyText, draftOf, findSame, readSwaps, swapsToMake, swapsToRestore, type WantedRef } from "./ask.ts";
+import { alreadyText, changesToMake, draftOf, findSame, readSwaps, swapsToRestore, type WantedRef } from "./ask.ts";
 import { hasDenial, hasSwap, isExpired, type RefFacts, type RefRequest, refRequests, swapsOf } from "./facts.ts";
 import { dropUploads } from "./uploads.ts";
 import { refText, titleOf } from "./view.ts";
@@ -31,10 +31,8 @@ export const refAsks: AskHandler<RefAsk> = {
     } catch (error) {
       throw error instanceof AskRefused ? new AskRefused(`No request was made: ${error.markdown}`) : error;
     } finally {
-      await dropUploads(
-        context,
-        wantedBy(asked).flatMap(({ to }) => to ?? []),
-      );
+      const uploaded = wantedBy(asked).flatMap(({ to }) => to ?? []);
+      await dropUploads(context, uploaded);
     }
   },
 
@@ -52,26 +50,19 @@ export const refAsks: AskHandler<RefAsk> = {
 async function joinOrMake(context: AskContext, asked: RefAsk): Promise<RefRequest | NoRequest> {
   const { asker, why } = context;
   const swaps = await readSwaps(context, wantedBy(asked), howToUpload);
-  const toMake = swapsToMake(context, swaps);
+  const changes = changesToMake(context, swaps);
   const kind = asked.kind === "force-push" || asked.kind === "move-tag" ? asked.kind : "delete";
-  if (toMake.length === 0)
+  if (changes.length === 0)
     return { title: titleOf(kind, swaps), reason: `There is nothing to do: ${alreadyText(swaps)}` };
-  if (asked.kind === "force-push") checkUnmoved(asked, toMake);
-
-  const facts: RefFacts = {
-    kind,
-    changes: toMake.map((swap) => ({ swap })),
-    requester: asker,
-    backup: true,
-    agent: { why },
-  };
+  const facts: RefFacts = { kind, changes, requester: asker, backup: true, agent: { why } };
+  if (asked.kind === "force-push") checkUnmoved(asked, swapsOf(facts));
   return joinOrAdd(context, facts);
 }
 
 /** Asks to put back what a backup holds, for someone on the web pages. */
 export async function askToRestoreRefs(context: RepoContext, backup: string, asker: Person): Promise<RefRequest> {
   const swaps = await swapsToRestore(context, backup);
-  const changes = swapsToMake(context, swaps).map((swap) => ({ swap }));
+  const changes = changesToMake(context, swaps);
   if (changes.length === 0) throw new AskRefused(alreadyText(swaps));
   return joinOrAdd(context, { kind: "restore", changes, requester: asker, backup: true });
 }

@@ -5,7 +5,7 @@ import type { ThreadContext } from "../../engine/gate.ts";
 import { requestUrl } from "../../engine/requests/judge.ts";
 import { orRefusal } from "../../engine/requests/make.ts";
 import type { Effect } from "../../engine/requests/open-request.ts";
-import { alreadyText, draftOf, findSame, readSwaps, swapsToMake, swapsToRestore, type WantedRef } from "./ask.ts";
+import { alreadyText, changesToMake, draftOf, findSame, readSwaps, swapsToRestore, type WantedRef } from "./ask.ts";
 import { type RefFacts, refRequests } from "./facts.ts";
 import { whereAsked } from "./view.ts";
 
@@ -87,7 +87,7 @@ function askInThread(
   const { source, by, at } = line.attempt;
   return orRefusal("No request was made", async () => {
     const swaps = await read();
-    const changes = swapsToMake(context, swaps).map((swap) => ({ swap }));
+    const changes = changesToMake(context, swaps);
     if (changes.length === 0) return refusal(alreadyText(swaps));
     const facts: RefFacts = { kind, changes, requester: by, backup: operands(line).length === line.words.length };
     const same = await findSame(context, facts);

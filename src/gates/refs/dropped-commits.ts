@@ -1,19 +1,16 @@
 import { atLeast } from "../../core/approval/person.ts";
-import type { Move } from "../../core/refs.ts";
-import { branchRef, NO_SHA, shortName } from "../../core/refs.ts";
-import { bullets, code, count, nameOf, paragraphs, short } from "../../core/text.ts";
-import type { PolicyContext } from "../../engine/context.ts";
-import { isObserved } from "../../engine/context.ts";
+import { branchRef, type Move, NO_SHA, shortName } from "../../core/refs.ts";
+import { bullets, code, count, nameOf, paragraphs } from "../../core/text.ts";
+import { isObserved, type PolicyContext } from "../../engine/context.ts";
 import { THREAD } from "../../engine/inputs.ts";
 import { ofRepo, sendInput } from "../../engine/subjects.ts";
 import { readAccess } from "../../github/access.ts";
-import type { CommitLine } from "../../github/ref-history.ts";
-import { commitsOnlyIn, pullsFrom } from "../../github/ref-history.ts";
+import { type CommitLine, commitsOnlyIn, pullsFrom } from "../../github/ref-history.ts";
 import { BACKUP_DAYS } from "../shared/backups.ts";
 import { pullsByCommit } from "../shared/inherited/pull-commits.ts";
 import { mergeRequestOf } from "../shared/merge-requests.ts";
 import { recordAndReport } from "../shared/reports/record.ts";
-import { refText } from "./view.ts";
+import { commitText, refText } from "./view.ts";
 
 const MOST_MENTIONED = 10;
 
@@ -34,12 +31,10 @@ export async function reportDroppedCommits(context: PolicyContext, move: Move, b
   // A squash merge leaves the branch's own commits off the default branch, though nothing is lost.
   if (pulls.some(({ merged, head }) => merged && head === move.from)) return;
   const text = `${move.by ? nameOf(move.by) : "Someone"} ${move.to === NO_SHA ? "deleted" : "rewrote"} ${refText(move.ref)} under a grant, which dropped ${count(dropped.length, "commit")} by others.`;
+  const lines = dropped.map((commit) => commitText(commit));
   const advice = paragraphs(
     `${mentions.join(" ")}: if that was not meant, comment ${code(`/kotharo restore ${backupId}`)} within ${BACKUP_DAYS} days to put the branch back.`,
-    bullets(
-      dropped.map(({ sha, subject, author }) => `${short(sha)} ${code(subject, 80)} by ${code(author, 40)}`),
-      10,
-    ),
+    bullets(lines, 10),
   );
   const key = `dropped:${repo.id}:${backupId}`;
   const [pull] = pulls;
@@ -61,10 +56,8 @@ export async function reportDroppedCommits(context: PolicyContext, move: Move, b
 async function othersDroppedCommits(context: PolicyContext, { from, to, by }: Move): Promise<CommitLine[]> {
   const { api, repo } = context;
   const lost = await commitsOnlyIn(api, repo, from, to === NO_SHA ? branchRef(repo.defaultBranch) : to);
-  const others = await withoutMerged(
-    context,
-    lost.commits.filter(({ author }) => author.toLowerCase() !== by?.login.toLowerCase()),
-  );
+  const byOthers = lost.commits.filter(({ author }) => author.toLowerCase() !== by?.login.toLowerCase());
+  const others = await withoutMerged(context, byOthers);
   if (others.length === 0 || to === NO_SHA) return others;
   const gained = (await commitsOnlyIn(api, repo, to, from)).commits;
   return others.filter(
@@ -74,11 +67,8 @@ async function othersDroppedCommits(context: PolicyContext, { from, to, by }: Mo
 
 /** A restack drops the commits of the pull request below, once that has been squashed into the base. */
 async function withoutMerged({ repo, store }: PolicyContext, commits: CommitLine[]): Promise<CommitLine[]> {
-  const holders = await pullsByCommit(
-    store.db,
-    repo.id,
-    commits.map(({ sha }) => sha),
-  );
+  const shas = commits.map(({ sha }) => sha);
+  const holders = await pullsByCommit(store.db, repo.id, shas);
   const merged = new Set<string>();
   for (const pull of new Set([...holders.values()].flat())) {
     const request = await mergeRequestOf(store.db, repo, pull);

@@ -72,12 +72,13 @@ export const endings = {
   },
 };
 
-export function movedText(ref: string, tip: string): string {
-  return `The ${refText(ref)} has changed since this was asked, and ${whereNow(tip)}.`;
+/** How a request ends when `ref` is no longer where it was, and the app has changed its first `written` refs. */
+export function movedEnding(request: RefRequest, written: number, ref: string, tip = NO_SHA): Ending {
+  return written === 0 ? endings.moved(request.facts, ref, tip) : endings.partly(request, written, movedText(ref, tip));
 }
 
-export function refusedText(why: string): string {
-  return `GitHub refused the next change: ${code(why)}.`;
+function movedText(ref: string, tip: string): string {
+  return `The ${refText(ref)} has changed since this was asked, and ${whereNow(tip)}.`;
 }
 
 export function changedText(parts: ReturnType<typeof partsOf>, facts: RefFacts): string {

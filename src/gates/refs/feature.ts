@@ -10,6 +10,7 @@ import { runRefs } from "./reconcile.ts";
 import { enqueueUnblocked } from "./skipped.ts";
 import { lastRefScan, REFS } from "./state.ts";
 import { forgetTips } from "./tip-table.ts";
+
 export const refsFeature: Feature = {
   gate: refGate,
   commands: [forcePush, deleteRef, moveTag, restore],

@@ -10,7 +10,7 @@ import { isSwapRefused, readRef, swapRefs } from "../../github/refs.ts";
 import { dropBackup, saveBackup } from "../shared/backups.ts";
 import { broughtBy } from "../shared/commits-brought.ts";
 import { wasBypassIgnored } from "../shared/rest-swaps.ts";
-import { endings } from "./endings.ts";
+import { endings, movedEnding } from "./endings.ts";
 import {
   hasDenial,
   hasSwap,
@@ -23,7 +23,7 @@ import {
   swapsOf,
 } from "./facts.ts";
 import { acceptOffer } from "./grant-offer.ts";
-import { countWritten, movedEnding, swapOneByOne } from "./one-by-one.ts";
+import { countWritten, swapOneByOne } from "./one-by-one.ts";
 import { forgetSwap, recordOwnSwaps, wasSwapped } from "./own-swaps.ts";
 import { findBlockingDenial, readRequest } from "./reading.ts";
 import { recordPartlyDone, recordUses } from "./record-changes.ts";
@@ -70,8 +70,7 @@ export const refGate: Gate<RefRequest> = {
     const ended = (await stagingEnding(context, request)) ?? (wasKept ? await refEnding(context, request) : undefined);
     if (ended || !hasYes) return ended;
     if (!(await findBlockingDenial(context, request))) return swap(context, request);
-    // The blocking denial is newer than this reading, or was hidden by this request's own denial. Read again to show
-    // it.
+    // The blocking denial is newer than this reading, or this request's own denial hid it. Read again to show it.
     await readAgain(context, [request]);
     return undefined;
   },

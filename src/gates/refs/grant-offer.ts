@@ -13,11 +13,9 @@ import { DAY_MS } from "../../core/time.ts";
 import type { GateContext } from "../../engine/gate.ts";
 import { longestDays, whyForbidden } from "../shared/grants/in-force.ts";
 import { leastRoleFor } from "../shared/grants/least-role.ts";
-import type { WantedGrant } from "../shared/grants/lifecycle.ts";
-import { startGrants } from "../shared/grants/lifecycle.ts";
+import { startGrants, type WantedGrant } from "../shared/grants/lifecycle.ts";
 import { rulesForGrant } from "../shared/grants/rules.ts";
-import type { GrantTerms } from "../shared/grants/terms.ts";
-import { onlyBranchOf } from "../shared/grants/terms.ts";
+import { type GrantTerms, onlyBranchOf } from "../shared/grants/terms.ts";
 import { startedText } from "../shared/grants/text.ts";
 import { allowanceOf } from "./allowance.ts";
 import type { RefFacts, RefRequest } from "./facts.ts";
@@ -28,12 +26,8 @@ export const OFFER = "grant";
 function offeredGrants(context: GateContext, { kind, changes }: RefFacts): WantedGrant[] {
   const isOffered = kind === "force-push" && changes.every(({ swap }) => classOf(context, swap.ref) === "short-lived");
   return (isOffered ? changes : []).map(({ swap }) => {
-    const terms: GrantTerms = {
-      kind: "rewrite",
-      globs: [literalGlob(shortName(swap.ref))],
-      to: { type: "anyone" },
-      durationMs: null,
-    };
+    const globs = [literalGlob(shortName(swap.ref))];
+    const terms: GrantTerms = { kind: "rewrite", globs, to: { type: "anyone" }, durationMs: null };
     return { terms: { ...terms, durationMs: (longestDays(terms, context.policy)?.value ?? 0) * DAY_MS } };
   });
 }
@@ -52,18 +46,10 @@ export async function readOffer(
   const [[sample], [forcePush]] = [all, first?.items ?? []];
   const isPlain = (terms: GrantTerms): boolean =>
     onlyBranchOf(terms) !== undefined && !whyUntranslatable(terms.globs[0] ?? "");
-  if (
-    !sample ||
-    !forcePush ||
-    !requester ||
-    !all.every(isPlain) ||
-    allowanceOf(facts) ||
-    whyForbidden(sample, context.policy)
-  )
-    return [];
-  const asked = [DEFAULT_RULE, ...rulesOf(forcePush, context.policy, fullName(context.repo), first?.scope)].map(
-    ruleKey,
-  );
+  if (!sample || !forcePush || !requester) return [];
+  if (!all.every(isPlain) || allowanceOf(facts) || whyForbidden(sample, context.policy)) return [];
+  const rules = rulesOf(forcePush, context.policy, fullName(context.repo), first?.scope);
+  const asked = [DEFAULT_RULE, ...rules].map(ruleKey);
   if (all.flatMap((terms) => rulesForGrant(terms, context)).some((rule) => !asked.includes(ruleKey(rule)))) return [];
 
   const roles: ApprovalRule["role"][] = [];

@@ -1,7 +1,6 @@
 import type { Person } from "../../core/approval/person.ts";
 import type { Action } from "../../core/policy/actions.ts";
-import type { Move } from "../../core/refs.ts";
-import { classOf, isSameSwap, isTag, NO_SHA, shortName } from "../../core/refs.ts";
+import { classOf, isSameSwap, isTag, type Move, NO_SHA, shortName } from "../../core/refs.ts";
 import { code, nameOf } from "../../core/text.ts";
 import { HOUR_MS } from "../../core/time.ts";
 import type { PolicyContext } from "../../engine/context.ts";
@@ -11,8 +10,7 @@ import { listMoves, pullsFrom } from "../../github/ref-history.ts";
 import { diffTrees } from "../../github/trees.ts";
 import { grantHoldingFiles, grantsCovering, grantsCoveringMove } from "../shared/grants/covering.ts";
 import { grantsAround } from "../shared/grants/table.ts";
-import type { Grant } from "../shared/grants/terms.ts";
-import { onlyBranchOf } from "../shared/grants/terms.ts";
+import { type Grant, onlyBranchOf } from "../shared/grants/terms.ts";
 import { recordUse } from "../shared/grants/uses.ts";
 import { pullsByCommit } from "../shared/inherited/pull-commits.ts";
 import { findMergedPull } from "../shared/reports/merged-pull.ts";
@@ -65,16 +63,8 @@ export async function recordRefUse(
     ? `The old tip could not be saved: ${code(unsaved)}.`
     : `To undo it: ${code(`/kotharo restore ${id}`)}.`;
   const key = `granted:${context.repo.id}:${id}`;
-  await recordUse(context, {
-    grantId,
-    key,
-    action,
-    by,
-    name: shortName(ref),
-    before: from,
-    after: to,
-    text: `${who} ${did}. ${undo}`,
-  });
+  const text = `${who} ${did}. ${undo}`;
+  await recordUse(context, { grantId, key, action, by, name: shortName(ref), before: from, after: to, text });
   if (action !== "merge" && !isTag(ref) && from !== NO_SHA) await reportDroppedCommits(context, move, id);
 }
 

@@ -1,9 +1,9 @@
 import type { Ending } from "../../core/cards/view.ts";
-import { NO_SHA } from "../../core/refs.ts";
+import { code } from "../../core/text.ts";
 import type { RepoContext } from "../../engine/context.ts";
 import { readTipByRest } from "../../github/rest-refs.ts";
 import { restSwapsOf, swapByRest } from "../shared/rest-swaps.ts";
-import { endings, movedText, refusedText } from "./endings.ts";
+import { endings, movedEnding } from "./endings.ts";
 import { partsOf, type RefRequest } from "./facts.ts";
 import { wasListed } from "./own-swaps.ts";
 
@@ -41,13 +41,8 @@ export async function swapOneByOne(
     if (outcome.kind === "refused") {
       return index === 0
         ? endings.refused(facts, outcome.why)
-        : endings.partly(request, index, refusedText(outcome.why));
+        : endings.partly(request, index, `GitHub refused the next change: ${code(outcome.why)}.`);
     }
   }
   return undefined;
-}
-
-/** How a request ends when `ref` is no longer where it was, and the app has changed its first `written` refs. */
-export function movedEnding(request: RefRequest, written: number, ref: string, tip = NO_SHA): Ending {
-  return written === 0 ? endings.moved(request.facts, ref, tip) : endings.partly(request, written, movedText(ref, tip));
 }

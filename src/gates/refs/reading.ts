@@ -31,13 +31,13 @@ import {
 import { OFFER, readOffer } from "./grant-offer.ts";
 import { scopeOfChange } from "./scope.ts";
 import { readSkipped } from "./skipped.ts";
-import { describeRequest, itemsOf, refText, whereAsked } from "./view.ts";
+import { describeRequest, itemsOf, type ReadChange, refText, whereAsked } from "./view.ts";
 
 const NOTHING: CommitRange = { total: 0, commits: [], unrelated: false };
 
 /** What a request asks about one of its refs. */
 interface RefQuestion {
-  change: RefChange & { loss: Loss };
+  change: ReadChange;
   /** The action itself comes first. */
   items: [Item, ...Item[]];
   stops: Item[];
@@ -90,7 +90,7 @@ async function readPart(context: GateContext, request: RefRequest, stored: RefCh
   const arrival = lands ? await readLongLivedImpact(context, stored) : {};
   const coveredBy = await coveringPull(context, facts, swap);
   const grantId = coveredBy ? undefined : await coveringGrant(context, facts, swap);
-  const change: RefQuestion["change"] = { swap, loss, ...arrival, coveredBy, grantId };
+  const change: ReadChange = { swap, loss, ...arrival, coveredBy, grantId };
   const gates =
     change.brings && (await readOpenGates(context, { ...request, restores: facts.kind === "restore" }, change.brings));
   const skipped = await readSkipped(context, request, change);
@@ -107,11 +107,7 @@ async function readPart(context: GateContext, request: RefRequest, stored: RefCh
   };
 }
 
-function dangersOf(
-  context: GateContext,
-  { backup }: RefFacts,
-  { swap, loss, impact }: RefQuestion["change"],
-): Danger[] {
+function dangersOf(context: GateContext, { backup }: RefFacts, { swap, loss, impact }: ReadChange): Danger[] {
   const own = dangersWhere({
     irreversible: !backup,
     "loses-commits": loss.lost.total > 0 && loss.sameAgainst === undefined,
@@ -124,18 +120,16 @@ function dangersOf(
 /** The items in card order: stops, each ref's action, then the rest. With several refs, ids end in the ref's number. */
 function itemsOfAll(parts: RefQuestion[]): Item[] {
   const stops = STOPS.flatMap((id) => parts.flatMap((part) => part.stops).find((stop) => stop.id === id) ?? []);
-  const numbered = parts.map(({ items, change }, index) =>
-    items.map((item, place) =>
-      parts.length === 1
-        ? item
-        : {
-            ...item,
-            id: numberedId(item, index),
-            text: place === 0 ? item.text : `${item.text} (${refText(change.swap.ref)})`,
-          },
-    ),
-  );
-  return [...stops, ...numbered.flatMap((items) => items.slice(0, 1)), ...numbered.flatMap((items) => items.slice(1))];
+  const lists = parts.map((part, index) => (parts.length === 1 ? part.items : numberedItems(part, index)));
+  return [...stops, ...lists.flatMap((items) => items.slice(0, 1)), ...lists.flatMap((items) => items.slice(1))];
+}
+
+function numberedItems({ items, change }: RefQuestion, part: number): Item[] {
+  return items.map((item, place) => ({
+    ...item,
+    id: numberedId(item, part),
+    text: place === 0 ? item.text : `${item.text} (${refText(change.swap.ref)})`,
+  }));
 }
 
 function numberedId({ id }: Item, part: number): string {
@@ -210,13 +204,8 @@ function whyImpossible(
   if (swap.to === NO_SHA && swap.ref === branchRef(context.repo.defaultBranch)) {
     return `${name} is the default branch, which GitHub never deletes. Make another branch the default first.`;
   }
-  if (kind !== "restore" && impact?.errors.length) {
-    return paragraphs(
-      "It would break a settings file. Fix this and ask again:",
-      bullets(impact.errors.map(problemLine)),
-    );
-  }
-  return undefined;
+  if (kind === "restore" || !impact?.errors.length) return undefined;
+  return paragraphs("It would break a settings file. Fix this and ask again:", bullets(impact.errors.map(problemLine)));
 }
 
 /** Asking again, in another thread, with other refs or with another push, does not get round a denial. */

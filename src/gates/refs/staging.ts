@@ -9,6 +9,7 @@ import { closeIssue, ensureIssue, NoThread } from "../../engine/app-issue.ts";
 import { type PolicyContext, type RepoContext, recordInLedger } from "../../engine/context.ts";
 import { THREAD } from "../../engine/inputs.ts";
 import { enqueue, ofRepo, subjectKey } from "../../engine/subjects.ts";
+import { tolerate } from "../../github/errors.ts";
 import { retryWhileLagging } from "../../github/read-lag.ts";
 import { pullsFrom } from "../../github/ref-history.ts";
 import { clearBranch, readRef } from "../../github/refs.ts";
@@ -19,7 +20,7 @@ import { whyTooManyRefRequests } from "./ask.ts";
 import { endings } from "./endings.ts";
 import { askers, type RefFacts, type RefRequest, refRequests } from "./facts.ts";
 import { REFS } from "./state.ts";
-import { findTip } from "./tip-table.ts";
+import { readTip } from "./tip-table.ts";
 
 /** By staging branch: the id of the request that the latest push to it made. */
 const latestOf = checkpoints("repo", "latest-staged", z.string());
@@ -83,25 +84,25 @@ async function holdsPush(context: RepoContext, move: Move): Promise<boolean> {
 
 /** Whether `shown` is a tip from before a push that a webhook announced, and no webhook tells of a later one. */
 async function mayBeBehind({ repo, store }: RepoContext, { ref, from, to }: Move, shown: string): Promise<boolean> {
-  const tip = await findTip(store.db, repo, ref);
-  if (shown !== from && shown !== (tip?.sha ?? NO_SHA)) return false;
+  const tip = await readTip(store.db, repo, ref);
+  if (shown !== from && shown !== tip.sha) return false;
   const inputs = await pendingInputs(store.db, subjectKey(ofRepo(REFS, repo)), REFS.input);
   const pushes = inputs.flatMap(({ data }) => (data.kind === "push" && data.ref === ref ? [data] : []));
-  const wasReplaced = pushes.some(({ before }) => before === to) || tip?.heard?.some((id) => id.startsWith(to));
+  const wasReplaced = pushes.some(({ before }) => before === to) || tip.heard?.some((id) => id.startsWith(to));
   return !wasReplaced && pushes.some(({ after }) => after === to);
 }
 
 /** Each refused push is in the ledger, but a person's are reported only once an hour. */
 async function refusePush(context: PolicyContext, { ref, to, by }: Move, key: string, why: string): Promise<void> {
   const detail = `No request was made for the push to ${code(shortName(ref))}: ${why}`;
-  const entry = {
+  await recordInLedger(context, context.store.db, {
     key: `too-many:${context.repo.id}:${digestOf(key)}`,
+    event: "refused",
     action: "force-push",
     actor: by,
     sha: to,
     detail,
-  };
-  await recordInLedger(context, context.store.db, { ...entry, event: "refused" });
+  });
   await reportProblem(
     context,
     `too-many-pushes:${by?.id}:${Math.floor(context.api.now() / HOUR_MS)}`,
@@ -139,13 +140,7 @@ export async function clearStaging(context: RepoContext, { id, sha, facts }: Ref
 async function threadFor(context: RepoContext, branch: string, staging: string): Promise<number | undefined> {
   const [pull] = await pullsFrom(context.api, context.repo, branch, "open");
   if (pull) return pull.number;
-  try {
-    return await ensureIssue(context, staging, {
-      title: `Kotharo: force-push ${oneLine(branch, 200)}?`,
-      body: `A push to ${code(shortName(staging))} asks to force-push ${code(branch)}. The card below shows what would be lost, and how to answer. This issue closes by itself.`,
-    });
-  } catch (error) {
-    if (error instanceof NoThread) return undefined;
-    throw error;
-  }
+  const title = `Kotharo: force-push ${oneLine(branch, 200)}?`;
+  const body = `A push to ${code(shortName(staging))} asks to force-push ${code(branch)}. The card below shows what would be lost, and how to answer. This issue closes by itself.`;
+  return tolerate(ensureIssue(context, staging, { title, body }), (error) => error instanceof NoThread);
 }

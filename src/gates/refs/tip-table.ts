@@ -1,31 +1,36 @@
 import { z } from "zod";
+import { NO_SHA } from "../../core/refs.ts";
 import type { Repo } from "../../core/repo.ts";
 import { readJson } from "../../store/json.ts";
+import { upsert } from "../../store/rows.ts";
 import type { Db } from "../../store/store.ts";
 import type { Tables } from "../../store/tables.ts";
 
+const Moves = z.object({
+  /** Moves already judged from a webhook that came out of order. A scan must not judge them again. */
+  heard: z.array(z.string()).optional(),
+  /** Moves already judged by reading the ref. Their late webhooks must not judge them again. */
+  found: z.array(z.string()).optional(),
+});
+
 /** Where a ref was when the app last accounted for it. */
-export interface Tip {
+export interface Tip extends z.infer<typeof Moves> {
   sha: string;
   /** When this was stored, by the app's clock. It is part of a move's key, so that a repeated move is judged again. */
   at: number;
-  /** Moves already judged from a webhook that came out of order. A scan must not judge them again. */
-  heard?: string[];
-  /** Moves already judged by reading the ref. Their late webhooks must not judge them again. */
-  found?: string[];
 }
 
-const Moves = z.object({ heard: z.array(z.string()).optional(), found: z.array(z.string()).optional() });
 const ROWS_PER_INSERT = 500;
 
-export async function findTip(db: Db, repo: Repo, ref: string): Promise<Tip | undefined> {
+/** A ref that has no stored tip counts as one that does not exist. */
+export async function readTip(db: Db, repo: Repo, ref: string): Promise<Tip> {
   const row = await db
     .selectFrom("ref_tips")
     .selectAll()
     .where("repo_id", "=", repo.id)
     .where("ref", "=", ref)
     .executeTakeFirst();
-  return row && toTip(row);
+  return row ? toTip(row) : { sha: NO_SHA, at: 0 };
 }
 
 /** By full ref name. */
@@ -34,13 +39,8 @@ export async function allTips(db: Db, repo: Repo): Promise<Map<string, Tip>> {
   return new Map(rows.map((row) => [row.ref, toTip(row)]));
 }
 
-export async function storeTip(db: Db, repo: Repo, ref: string, tip: Tip): Promise<void> {
-  const row = toRow(repo, ref, tip);
-  await db
-    .insertInto("ref_tips")
-    .values(row)
-    .onConflict((conflict) => conflict.columns(["repo_id", "ref"]).doUpdateSet(row))
-    .execute();
+export function storeTip(db: Db, repo: Repo, ref: string, tip: Tip): Promise<void> {
+  return upsert(db, "ref_tips", ["repo_id", "ref"], toRow(repo, ref, tip));
 }
 
 /** Leaves the tips that are stored already as they are. */

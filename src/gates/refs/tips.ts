@@ -13,17 +13,14 @@ import { requestsOn } from "./facts.ts";
 import { unseenSwaps } from "./own-swaps.ts";
 import { askForPush } from "./staging.ts";
 import { lastRefScan, type PushInput } from "./state.ts";
-import { findTip, storeTip, type Tip } from "./tip-table.ts";
+import { readTip, storeTip, type Tip } from "./tip-table.ts";
 
 // Webhooks come late, out of order or never. So a stored tip follows only a webhook that starts from it; any other
 // gap is closed by reading the ref. Each move is judged once, by the webhook or the read, whichever comes first.
 
-const UNKNOWN: Tip = { sha: NO_SHA, at: 0 };
 const MOVES_KEPT = 20;
 
-/**
- * Updates the stored tip for a new tag or a fast-forward of a short-lived branch, with no job. False for other pushes.
- */
+/** Stores the tip of a new tag or a short-lived branch's fast-forward, with no job. False for other pushes. */
 export async function followPlainPush(db: Db, repo: Repo, { ref, before, after, forced }: PushInput): Promise<boolean> {
   const policy = await rememberedPolicy(db, repo);
   if (!policy || forced || after === NO_SHA || !(await lastRefScan(repo.id).get(db))) return false;
@@ -104,10 +101,6 @@ async function movesIn(context: PolicyContext, gap: RefSwap, announced?: Move): 
 async function oldTip({ api, repo }: PolicyContext, { ref, before }: PushInput, tip: Tip): Promise<string> {
   if (!isTag(ref) || [before, NO_SHA].includes(tip.sha) || before === NO_SHA) return before;
   return (await readObject(api, repo, tip.sha))?.commit === before ? tip.sha : before;
-}
-
-async function readTip(db: Db, repo: Repo, ref: string): Promise<Tip> {
-  return (await findTip(db, repo, ref)) ?? UNKNOWN;
 }
 
 function saveTip(db: Db, repo: Repo, ref: string, tip: Tip): Promise<void> {

@@ -17,9 +17,6 @@ export async function dropUploads({ api, repo, store }: RepoContext, shas: strin
 }
 
 export function uploadsOf(facts: RefFacts): string[] {
-  return facts.agent
-    ? swapsOf(facts)
-        .map(({ to }) => to)
-        .filter((sha) => sha !== NO_SHA)
-    : [];
+  const targets = facts.agent ? swapsOf(facts).map(({ to }) => to) : [];
+  return targets.filter((sha) => sha !== NO_SHA);
 }

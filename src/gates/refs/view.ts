@@ -4,7 +4,7 @@ import { isTag, NO_SHA, type RefSwap, shortName } from "../../core/refs.ts";
 import { bullets, code, codeList, count, list, nameOf, paragraphs, short } from "../../core/text.ts";
 import { DAY_MS } from "../../core/time.ts";
 import { agentsWords } from "../../engine/ask.ts";
-import type { CommitRange } from "../../github/ref-history.ts";
+import type { CommitLine, CommitRange } from "../../github/ref-history.ts";
 import { BACKUP_DAYS } from "../shared/backups.ts";
 import { type Loss, REQUEST_DAYS, type RefChange, type RefFacts, type RefRequest, swapsOf } from "./facts.ts";
 
@@ -16,7 +16,8 @@ export function refText(ref: string): string {
   return `${isTag(ref) ? "tag" : "branch"} ${code(shortName(ref))}`;
 }
 
-type ReadChange = RefChange & { loss: Loss };
+/** A change whose loss has been read. */
+export type ReadChange = RefChange & { loss: Loss };
 
 export function describeRequest(
   facts: Omit<RefFacts, "changes"> & { changes: ReadChange[] },
@@ -115,11 +116,8 @@ function plain(id: string, action: Item["action"], text: string): Item {
 }
 
 export function titleOf(kind: RefFacts["kind"], swaps: RefSwap[]): string {
-  if (kind !== "delete" || swaps.length === 1)
-    return list(
-      swaps.map((swap) => titleOfOne(kind, swap)),
-      REFS_IN_TITLE,
-    );
+  const titles = swaps.map((swap) => titleOfOne(kind, swap));
+  if (kind !== "delete" || swaps.length === 1) return list(titles, REFS_IN_TITLE);
   const names = swaps.map(({ ref }) => shortName(ref));
   return `delete ${swaps.some(({ ref }) => isTag(ref)) ? "tags" : "branches"} ${codeList(names, REFS_IN_TITLE)}`;
 }
@@ -145,17 +143,17 @@ function whose({ total, commits, tooLarge }: CommitRange): string {
   return `${tooLarge ? "up to " : ""}${count(total, "commit")} by ${maybeMore}${list(authors, 5)}`;
 }
 
+export function commitText({ sha, subject, author }: CommitLine, showsSubject = true): string {
+  return `${short(sha)} ${showsSubject ? `${code(subject, 80)} ` : ""}by ${code(author, 40)}`;
+}
+
 function commitSection(
   title: string,
   range: CommitRange | undefined,
   { open, subjects }: { open: boolean; subjects: boolean },
 ): Section[] {
   if (!range?.total) return [];
-  const lines = range.commits
-    .slice(0, COMMITS_SHOWN)
-    .map(
-      ({ sha, subject, author }) => `${short(sha)} ${subjects ? `${code(subject, 80)} ` : ""}by ${code(author, 40)}`,
-    );
+  const lines = range.commits.slice(0, COMMITS_SHOWN).map((commit) => commitText(commit, subjects));
   const rest = range.total - lines.length;
   const body = paragraphs(bullets(lines), rest > 0 && `And ${count(rest, "more commit")}.`);
   return [{ title: `${title} (${range.total.toLocaleString("en")})`, body, open }];
