@@ -5,16 +5,10 @@ import { type PolicyContext, type RepoContext, recordInLedger } from "../../engi
 import { freezeItemOf } from "../../engine/requests/freeze.ts";
 import { type RequestLimit, whyTooMany } from "../../engine/requests/limits.ts";
 import { addAndEnqueue } from "../../engine/requests/make.ts";
+import { tolerate } from "../../github/errors.ts";
 import { pullsOfCommits } from "../../github/shipped.ts";
 import { readOpenGates } from "../shared/risks/of-range.ts";
-import {
-  type DeployFacts,
-  type DeployRequest,
-  deployRequests,
-  environmentKey,
-  type Held,
-  knownEnvironment,
-} from "./facts.ts";
+import { type DeployRequest, deployRequests, environmentKey, type Held, knownEnvironment } from "./facts.ts";
 import {
   actionOf,
   allowanceFor,
@@ -66,7 +60,7 @@ export async function askOrPass(context: PolicyContext, held: Held): Promise<Dep
     await answerDeployment(context, held, "no", text);
     return undefined;
   }
-  const facts: DeployFacts = { deployment, runId, pull, range, madeInFreeze: isFrozen || undefined };
+  const facts: DeployRequest["facts"] = { deployment, runId, pull, range, madeInFreeze: isFrozen || undefined };
   const place = { repoId: repo.id, thread, key: String(deployment.id) };
   return addAndEnqueue(context, deployRequests, { ...place, sha: deployment.sha, facts, createdAt: api.now() });
 }
@@ -103,12 +97,9 @@ async function knownThread(context: RepoContext, environment: string): Promise<n
 }
 
 async function environmentIssue(context: RepoContext, environment: string): Promise<number | undefined> {
-  try {
-    const issue = await ensureIssue(context, environmentKey(environment), standingIssue(environment));
-    await knownEnvironment(context.repo.id, environmentKey(environment)).set(context.store.db, { issue });
-    return issue;
-  } catch (error) {
-    if (error instanceof NoThread) return undefined;
-    throw error;
-  }
+  const key = environmentKey(environment);
+  const opening = ensureIssue(context, key, standingIssue(environment));
+  const issue = await tolerate(opening, (error) => error instanceof NoThread);
+  if (issue !== undefined) await knownEnvironment(context.repo.id, key).set(context.store.db, { issue });
+  return issue;
 }

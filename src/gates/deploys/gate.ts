@@ -1,7 +1,7 @@
 import { readsPaths } from "../../core/approval/applying.ts";
 import { dangersWhere } from "../../core/approval/danger.ts";
 import { standingDenials } from "../../core/approval/denials.ts";
-import type { Involved, Item } from "../../core/approval/request.ts";
+import type { Involved } from "../../core/approval/request.ts";
 import { approvers } from "../../core/cards/card.ts";
 import type { Ending } from "../../core/cards/view.ts";
 import { changedPaths } from "../../core/changes/changed-file.ts";
@@ -55,11 +55,8 @@ export const deployGate: Gate<DeployRequest, ThreadContext> = {
 
     const content = `${deployment.id} ${deployment.sha}`;
     const gates = await readOpenGates(context, { ...request, content, heldIn: request.thread, pull }, range);
-    const items: Item[] = [
-      deployItem(context.policy, deployment),
-      ...(migration?.item ? [migration.item] : []),
-      ...gates.items,
-    ];
+    const migrationItems = migration?.item ? [migration.item] : [];
+    const items = [deployItem(context.policy, deployment), ...migrationItems, ...gates.items];
     const involved = [...(await involvedIn(context, request.facts)), ...gates.involved];
     const dangers = dangersWhere({
       rollback: range.behind > 0,

@@ -126,19 +126,12 @@ export async function releaseUnasked(
 
   const ticket = ticketKeyOf({ branch: pull?.branch ?? ref, title: pull?.title, pull: pull?.number });
   // The id keeps the line unique, so it comes first: long lines are truncated.
-  const line = handoffLine(
-    context.api.now(),
-    "deploy-dev",
-    `deployment ${id} of ${short(sha)} to ${environment}, by ${by.login}`,
-  );
+  const what = `deployment ${id} of ${short(sha)} to ${environment}, by ${by.login}`;
+  const line = handoffLine(context.api.now(), "deploy-dev", what);
+  const thread = pull?.number;
   await context.store.transaction(async (session) => {
-    if (!(await recordPass(context, session.db, deployment, "unasked", why, pull?.number))) return;
-    await sendInput(session, ofRepo(HANDOFF_LOG, context.repo), `deploy:${id}`, {
-      kind: "line",
-      ticket,
-      line,
-      thread: pull?.number,
-    });
+    if (!(await recordPass(context, session.db, deployment, "unasked", why, thread))) return;
+    await sendInput(session, ofRepo(HANDOFF_LOG, context.repo), `deploy:${id}`, { kind: "line", ticket, line, thread });
   });
   await answerDeployment(context, held, "yes", "No yes is needed: the policy lets a deploy to dev run unasked.");
 }

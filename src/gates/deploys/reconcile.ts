@@ -18,8 +18,10 @@ import { inspect } from "./inspect.ts";
 /** GitHub's times are whole seconds, so a young deployment can change without its `updated_at` doing so. */
 const YOUNG_MS = 10 * 60_000;
 
+type DeploysJob = RepoJob<InputOf<typeof DEPLOYS>>;
+
 /** Looks at each deployment that a webhook or a sweep has brought up. */
-export async function runDeploys(job: RepoJob<InputOf<typeof DEPLOYS>>): Promise<void> {
+export async function runDeploys(job: DeploysJob): Promise<void> {
   const { store, repo } = job;
   const checkpoint = deployTracker(repo.id);
   const tracker = await updateTracker(job, await checkpoint.get(store.db));
@@ -44,10 +46,7 @@ export async function runDeploys(job: RepoJob<InputOf<typeof DEPLOYS>>): Promise
   }
 }
 
-async function updateTracker(
-  job: RepoJob<InputOf<typeof DEPLOYS>>,
-  known: DeployTracker | undefined,
-): Promise<DeployTracker> {
+async function updateTracker(job: DeploysJob, known: DeployTracker | undefined): Promise<DeployTracker> {
   const announced = job.inputs.flatMap(({ data }) => (data.kind === "deployment" ? [data] : []));
   const sweep = !known || announced.length < job.inputs.length;
   const listed = sweep ? await listDeployments(job.api, job.repo, known?.cursor) : [];

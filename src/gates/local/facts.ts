@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { Person } from "../../core/approval/person.ts";
-import { digestOf } from "../../core/digest.ts";
 import { ACTIONS } from "../../core/policy/actions.ts";
 import type { Request } from "../../core/request.ts";
 import { DAY_MS, HOUR_MS } from "../../core/time.ts";
@@ -10,6 +9,7 @@ import { enqueueRequests } from "../../engine/rejudge.ts";
 import { subjectKey } from "../../engine/subjects.ts";
 import { addInput, hasInput } from "../../store/inputs.ts";
 import { type GateRequests, gateRequests } from "../../store/requests.ts";
+
 /** Something that an agent would do on its own machine. It never changes: other text is another request. */
 export const LocalFacts = z.object({
   action: z.enum(ACTIONS),
@@ -26,10 +26,6 @@ export type LocalFacts = z.infer<typeof LocalFacts>;
 export type LocalRequest = Request<LocalFacts>;
 
 export const localRequests: GateRequests<LocalRequest> = gateRequests("local", z.object({ facts: LocalFacts }));
-
-export function contentOf({ action, detail, environment, requester }: LocalFacts): string {
-  return digestOf([action, detail, environment, requester.id]);
-}
 
 /** A yes lasts an hour from the last answer that it needed. A request without one, denied or not, lasts a day. */
 export function expiryOf({ state, decision, createdAt }: LocalRequest): number {

@@ -1,13 +1,14 @@
 import type { Question } from "../../core/approval/request.ts";
 import { STATE_LABELS } from "../../core/cards/card.ts";
 import type { Ending } from "../../core/cards/view.ts";
+import { digestOf } from "../../core/digest.ts";
 import type { Action } from "../../core/policy/actions.ts";
 import { environmentClass } from "../../core/policy/match.ts";
 import type { Policy } from "../../core/policy/policy.ts";
 import { localScope } from "../../core/policy/scope.ts";
 import { DAY_MS } from "../../core/time.ts";
 import type { Gate } from "../../engine/gate.ts";
-import { contentOf, expiryOf, type LocalFacts, type LocalRequest, localRequests, wasUsed } from "./facts.ts";
+import { expiryOf, type LocalFacts, type LocalRequest, localRequests, wasUsed } from "./facts.ts";
 import { describeLocal, localItem } from "./view.ts";
 
 const USED: Ending = {
@@ -48,15 +49,15 @@ export function isDeploy({ action }: Pick<LocalFacts, "action">): boolean {
 }
 
 export function questionOf(policy: Policy, facts: LocalFacts, handle: string): Question {
-  const { action, requester, mustAsk } = facts;
+  const { action, detail, environment, requester, mustAsk } = facts;
   return {
-    content: contentOf(facts),
+    content: digestOf([action, detail, environment, requester.id]),
     handle,
     items: [localItem(facts, actionOf(policy, facts))],
     involved: [{ id: requester.id, as: "requester" }],
     dangers: ["exact-text"],
     waiter: "agent",
-    scope: { ...localScope(action, facts.environment), authorIds: [requester.id] },
+    scope: { ...localScope(action, environment), authorIds: [requester.id] },
     followsLevel: !mustAsk && (action !== "deploy-dev" || deploysTo(policy, facts) === "dev"),
   };
 }

@@ -85,12 +85,10 @@ function thingOf({ field, before, after }: ShownChange): string {
 /** The lines that the description lost and gained. */
 function descriptionSection(changes: TicketChange[]): Section[] {
   const edits = changes.filter(({ field }) => field === "body");
-  if (edits.length === 0) return [];
-  const [before, after] = [edits[0]?.before, edits.at(-1)?.after].map((text) => new Set(text?.split(/\r?\n/)));
-  const only = (sign: string, these?: Set<string>, those?: Set<string>): string[] => {
-    const lines = [...(these ?? [])]
-      .filter((line) => line.trim() && !those?.has(line))
-      .map((line) => `${sign} ${line}`);
+  const before = new Set(edits[0]?.before?.split(/\r?\n/));
+  const after = new Set(edits.at(-1)?.after?.split(/\r?\n/));
+  const only = (sign: string, these: Set<string>, those: Set<string>): string[] => {
+    const lines = [...these].filter((line) => line.trim() && !those.has(line)).map((line) => `${sign} ${line}`);
     return lines.length > MOST_LINES
       ? [...lines.slice(0, MOST_LINES), `… ${count(lines.length - MOST_LINES, "more line")}`]
       : lines;
