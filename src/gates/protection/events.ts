@@ -21,15 +21,10 @@ export const protectionEvents: EventHandlers = {
     const formerName = payload.action === "edited" ? payload.changes?.name?.from : undefined;
     const ownName = [formerName ?? name, name].find(isOwnRuleset);
     if (!ownName) return;
-    const input: RulesetInput = {
-      kind: "ruleset",
-      id,
-      name: ownName,
-      action: payload.action,
-      by: personOf(payload.sender),
-    };
+    const by = personOf(payload.sender);
+    const input: RulesetInput = { kind: "ruleset", id, name: ownName, action: payload.action, by };
     // In a roll-out the app hears of thousands of rulesets that it has just made itself.
-    const priority = input.by.bot && input.action === "created" ? "background" : "live";
+    const priority = by.bot && input.action === "created" ? "background" : "live";
     await sendInput(arrival, ofRepo(REPO, arrival.repo), arrival.deliveryId, input, priority);
   },
 

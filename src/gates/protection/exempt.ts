@@ -19,10 +19,6 @@ const lookedUp = checkpoints(
   z.object({ at: z.number(), exemptions: z.array(Exemption) }),
 );
 
-export function actorsOf(exemptions: Exemption[]): BypassActor[] {
-  return exemptions.flatMap(({ actor }) => actor ?? []);
-}
-
 /** The exemptions as they were last looked up, unless that was for other names or before `since`. */
 export async function storedExemptions(
   db: Db,

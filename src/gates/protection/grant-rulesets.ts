@@ -4,8 +4,7 @@ import { branchRef, STAGING_PREFIX } from "../../core/refs.ts";
 import type { BypassActor, Ruleset } from "../../github/rulesets.ts";
 import { globsMayOverlap } from "../shared/grants/kinds/ref-globs.ts";
 import { openingsOf } from "../shared/grants/openings.ts";
-import type { Grant } from "../shared/grants/terms.ts";
-import { bypassActorOf } from "../shared/grants/terms.ts";
+import { bypassActorOf, type Grant } from "../shared/grants/terms.ts";
 
 export const GRANT_RULESET = "kotharo: grant ";
 

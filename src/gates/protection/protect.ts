@@ -12,7 +12,7 @@ import { describeGlass, readBrokenGlass, waitsForGlass } from "./break-glass.ts"
 import { describeChange, environmentChanges, matchRulesets, type ProtectionChange, rulesetChanges } from "./changes.ts";
 import { differences } from "./differences.ts";
 import type { Shortfalls } from "./enforcement.ts";
-import { actorsOf, type Exemption, refreshExemptions, storedExemptions } from "./exempt.ts";
+import { type Exemption, refreshExemptions, storedExemptions } from "./exempt.ts";
 import { openJournal } from "./journal.ts";
 import { refuseNewestGrant, SafeOrder } from "./safe-order.ts";
 import type { InstalledRuleset, ProtectionState } from "./state.ts";
@@ -38,7 +38,8 @@ export async function protect(
   const names = observed || !survey.rulesets ? [] : exemptNames(config, repo.owner);
   if (names.length > 0) await refreshExemptions(job).catch((error: unknown) => failures.push(error));
   const exemptions = async (): Promise<Exemption[]> => (await storedExemptions(store.db, repo, names)) ?? [];
-  const aim = { config, appId: config.appId, observed, exempt: actorsOf(await exemptions()) };
+  const actors = (await exemptions()).flatMap(({ actor }) => actor ?? []);
+  const aim = { config, appId: config.appId, observed, exempt: actors };
   const matches = matchRulesets({ ...aim, grants }, survey, before?.rulesets);
 
   const rulesets: Record<string, InstalledRuleset> = {};

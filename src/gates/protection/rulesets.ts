@@ -29,12 +29,8 @@ export function isMergeRuleset(name: string): boolean {
 }
 
 export function isOwnRuleset(name: string): boolean {
-  return (
-    isMergeRuleset(name) ||
-    isGlassMarker(name) ||
-    name.startsWith(GRANT_RULESET) ||
-    [BRANCHES, TAGS, HANDOFF].includes(name)
-  );
+  const hasFixedName = [BRANCHES, TAGS, HANDOFF].includes(name) || isGlassMarker(name);
+  return hasFixedName || isMergeRuleset(name) || name.startsWith(GRANT_RULESET);
 }
 
 /** The app that made these rulesets: the only one on their bypass lists, but for the exemptions. */
@@ -47,14 +43,8 @@ export function appIdOf(rulesets: Ruleset[]): number | undefined {
  * A bypass covers a whole ruleset, so the merge rulesets repeat the rules that exemptions must not lift. They are
  * written in this order, so what limits a grant is in place before anything is opened for it.
  */
-export function wantedRulesets({
-  appId,
-  patterns,
-  exempt,
-  exemptRefs,
-  allowsPushes,
-  granted,
-}: RulesetOptions): WantedRuleset[] {
+export function wantedRulesets(options: RulesetOptions): WantedRuleset[] {
+  const { appId, patterns, exempt, exemptRefs, allowsPushes, granted } = options;
   const app = { actor_id: appId, actor_type: "Integration", bypass_mode: "always" };
   const base = { target: "branch", enforcement: "active", exclude: [], bypass: [app] };
   const free = (kind: "heads" | "tags"): string[] => exemptRefs.flatMap((glob) => rulesetPatterns(glob, kind));

@@ -7,8 +7,7 @@ import { MOST_RULESETS } from "../shared/grants/openings.ts";
 import type { Grant } from "../shared/grants/terms.ts";
 import { reportProblem } from "../shared/reports/record.ts";
 import type { ProtectionChange, RulesetMatch } from "./changes.ts";
-import type { WantedRuleset } from "./grant-rulesets.ts";
-import { GRANT_RULESET } from "./grant-rulesets.ts";
+import { GRANT_RULESET, type WantedRuleset } from "./grant-rulesets.ts";
 
 /**
  * Keeps one run's writes from leaving a repo too open when one of them fails. After a ruleset that limits a grant has

@@ -1,7 +1,7 @@
 import { policyTable, problemLine } from "../../core/cards/settings.ts";
 import { describePolicy, whyNoRows } from "../../core/policy/describe.ts";
 import { bullets, code, paragraphs } from "../../core/text.ts";
-import type { Command, CommandLine } from "../../engine/commands/command.ts";
+import type { Command } from "../../engine/commands/command.ts";
 import type { ThreadContext } from "../../engine/gate.ts";
 import type { Effect } from "../../engine/requests/open-request.ts";
 import { proposeSetting, splitFlags } from "./propose-setting.ts";
@@ -9,6 +9,7 @@ import { proposeSetting, splitFlags } from "./propose-setting.ts";
 const SHOW = "config show [--origin] [key]";
 const SET = "config set <key> <value> --repo";
 const USAGE = `Use \`/kotharo ${SHOW}\` or \`/kotharo ${SET}\`.`;
+const HOW_TO_SET = "🚫 Give a key, a value and `--repo`, as in `/kotharo config set autonomy.level autonomous --repo`.";
 
 export const config: Command = {
   name: "config",
@@ -21,8 +22,10 @@ export const config: Command = {
     const { words: typed, flags } = splitFlags(line);
     const [verb = "show", ...words] = typed;
     if (verb.toLowerCase() === "show") return show(context, words, flags);
-    if (verb.toLowerCase() === "set") return set(context, line, words, flags);
-    return { reply: `🚫 ${code(verb)} is not a \`config\` command. ${USAGE}` };
+    if (verb.toLowerCase() !== "set") return { reply: `🚫 ${code(verb)} is not a \`config\` command. ${USAGE}` };
+    const [key, ...value] = words;
+    if (!key || value.length === 0 || flags.length === 0) return { reply: HOW_TO_SET };
+    return proposeSetting(context, line, key, value.join(" "));
   },
 };
 
@@ -34,18 +37,4 @@ function show({ policy, profileNote }: ThreadContext, [key, ...more]: string[], 
   return {
     reply: paragraphs(policyTable(rows, flags.length > 0), bullets(policy.problems.map(problemLine)), profileNote),
   };
-}
-
-async function set(
-  context: ThreadContext,
-  line: CommandLine,
-  [key, ...value]: string[],
-  flags: string[],
-): Promise<Effect> {
-  if (!key || value.length === 0 || flags.length === 0) {
-    return {
-      reply: "🚫 Give a key, a value and `--repo`, as in `/kotharo config set autonomy.level autonomous --repo`.",
-    };
-  }
-  return proposeSetting(context, line, key, value.join(" "));
 }
