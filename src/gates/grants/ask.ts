@@ -7,21 +7,18 @@ import { count } from "../../core/text.ts";
 import { DAY_MS } from "../../core/time.ts";
 import { withAskLock } from "../../engine/ask.ts";
 import type { PolicyContext, RepoContext } from "../../engine/context.ts";
-import type { RequestLimit } from "../../engine/requests/limits.ts";
-import { whyTooMany } from "../../engine/requests/limits.ts";
+import { type RequestLimit, whyTooMany } from "../../engine/requests/limits.ts";
 import { addAndEnqueue } from "../../engine/requests/make.ts";
 import { listRulesets } from "../../github/rulesets.ts";
 import { grantsInForce, longestDays } from "../shared/grants/in-force.ts";
 import type { WantedGrant } from "../shared/grants/lifecycle.ts";
 import { MOST_RULESETS, rulesetsToAdd } from "../shared/grants/openings.ts";
 import { grantsAround } from "../shared/grants/table.ts";
-import type { Grant, GrantTerms } from "../shared/grants/terms.ts";
-import { bypassActorOf } from "../shared/grants/terms.ts";
+import { bypassActorOf, type Grant, type GrantTerms } from "../shared/grants/terms.ts";
 import { findGrantee } from "./grantee.ts";
 import { defaultDuration, whyNotGrantable } from "./limits.ts";
 import type { TypedGrant } from "./parse.ts";
-import type { GrantFacts, GrantRequest } from "./requests.ts";
-import { grantRequests } from "./requests.ts";
+import { type GrantFacts, type GrantRequest, grantRequests } from "./requests.ts";
 
 // Asking for grants, with or without a thread: `parseGrant` and `resolveGrant` or `renewalOf`, then `askForGrants`.
 // Each throws `BadClause` if no request can be made. To list grants see `listGrants`, and to end one `endGrant`.

@@ -9,16 +9,14 @@ import { profileRepoOf } from "../../engine/policy/load.ts";
 import { requestUrl } from "../../engine/requests/judge.ts";
 import { orRefusal } from "../../engine/requests/make.ts";
 import type { Effect } from "../../engine/requests/open-request.ts";
-import type { WantedGrant } from "../shared/grants/lifecycle.ts";
-import { endGrant } from "../shared/grants/lifecycle.ts";
+import { endGrant, type WantedGrant } from "../shared/grants/lifecycle.ts";
 import { grantsAround } from "../shared/grants/table.ts";
 import type { Grant } from "../shared/grants/terms.ts";
 import { termsText } from "../shared/grants/text.ts";
 import { checkGrantRequest, findSameGrantRequest, renewalOf, resolveGrant } from "./ask.ts";
 import { exemptionLines, grantLine, listGrants } from "./list.ts";
 import { GRANT_SYNTAX, parseGrant } from "./parse.ts";
-import type { GrantFacts } from "./requests.ts";
-import { grantRequests } from "./requests.ts";
+import { type GrantFacts, grantRequests } from "./requests.ts";
 
 const MOST_LISTED = 100;
 

@@ -10,8 +10,7 @@ import { findGrant } from "../shared/grants/table.ts";
 import type { Grant } from "../shared/grants/terms.ts";
 import { startedText } from "../shared/grants/text.ts";
 import { whyNotGrantable } from "./limits.ts";
-import type { GrantRequest } from "./requests.ts";
-import { GRANT_REQUEST_DAYS, grantRequests } from "./requests.ts";
+import { GRANT_REQUEST_DAYS, type GrantRequest, grantRequests } from "./requests.ts";
 import { EXPIRED } from "./review.ts";
 import { describeGrants, grantItems } from "./view.ts";
 

@@ -1,5 +1,4 @@
-import type { Person } from "../../core/approval/person.ts";
-import { atLeast } from "../../core/approval/person.ts";
+import { atLeast, type Person } from "../../core/approval/person.ts";
 import { BadClause } from "../../core/clauses.ts";
 import { code } from "../../core/text.ts";
 import type { RepoContext } from "../../engine/context.ts";

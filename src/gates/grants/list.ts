@@ -2,11 +2,9 @@ import type { Config } from "../../core/config.ts";
 import { code, codeList, count, list, nameOf } from "../../core/text.ts";
 import type { Db } from "../../store/store.ts";
 import { exemptNames } from "../shared/exemptions.ts";
-import type { GrantStanding } from "../shared/grants/in-force.ts";
-import { grantStandings } from "../shared/grants/in-force.ts";
+import { type GrantStanding, grantStandings } from "../shared/grants/in-force.ts";
 import { grantsAround } from "../shared/grants/table.ts";
-import type { RepoAndPolicy } from "../shared/grants/terms.ts";
-import { expiryUnder } from "../shared/grants/terms.ts";
+import { expiryUnder, type RepoAndPolicy } from "../shared/grants/terms.ts";
 import { termsText, untilText } from "../shared/grants/text.ts";
 import { countUses } from "../shared/grants/uses.ts";
 

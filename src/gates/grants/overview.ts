@@ -3,11 +3,9 @@ import { DAY_MS } from "../../core/time.ts";
 import { rememberedPolicy } from "../../engine/policy/load.ts";
 import { findRepo } from "../../store/repos.ts";
 import type { Db } from "../../store/store.ts";
-import type { GrantStanding } from "../shared/grants/in-force.ts";
-import { grantStandings } from "../shared/grants/in-force.ts";
+import { type GrantStanding, grantStandings } from "../shared/grants/in-force.ts";
 import { endedGrants, unendedGrants } from "../shared/grants/table.ts";
-import type { Grant } from "../shared/grants/terms.ts";
-import { appliesTo } from "../shared/grants/terms.ts";
+import { appliesTo, type Grant } from "../shared/grants/terms.ts";
 import { countUses } from "../shared/grants/uses.ts";
 import { coverageKey } from "./ask.ts";
 

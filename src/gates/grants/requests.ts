@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { Person } from "../../core/approval/person.ts";
 import type { Request } from "../../core/request.ts";
-import type { GateRequests } from "../../store/requests.ts";
-import { gateRequests } from "../../store/requests.ts";
+import { type GateRequests, gateRequests } from "../../store/requests.ts";
 import { WantedGrant } from "../shared/grants/lifecycle.ts";
 
 export const GRANT_REQUEST_DAYS = 7;

@@ -19,13 +19,11 @@ import type { Db } from "../../store/store.ts";
 import { whyForbidden } from "../shared/grants/in-force.ts";
 import { endGrant } from "../shared/grants/lifecycle.ts";
 import { grantsAround } from "../shared/grants/table.ts";
-import type { Grant } from "../shared/grants/terms.ts";
-import { expiryUnder, onlyBranchOf } from "../shared/grants/terms.ts";
+import { expiryUnder, type Grant, onlyBranchOf } from "../shared/grants/terms.ts";
 import { termsText, untilText } from "../shared/grants/text.ts";
 import { recordAndReport, reportProblem } from "../shared/reports/record.ts";
 import { MOST_GRANTS_IN_ONE_REQUEST, renewalOf } from "./ask.ts";
-import type { GrantFacts } from "./requests.ts";
-import { grantRequests } from "./requests.ts";
+import { type GrantFacts, grantRequests } from "./requests.ts";
 
 export const EXPIRED = "it expired";
 const RESTORED_WHY = "the database was restored from a backup, and it may have been ended since";

@@ -1,6 +1,5 @@
 import { dangersWhere } from "../../core/approval/danger.ts";
-import type { Involved, Item } from "../../core/approval/request.ts";
-import { mayPass } from "../../core/approval/request.ts";
+import { type Involved, type Item, mayPass } from "../../core/approval/request.ts";
 import type { Ending } from "../../core/cards/view.ts";
 import { laneOf } from "../../core/changes/lane.ts";
 import { STOPS } from "../../core/policy/actions.ts";

@@ -14,8 +14,7 @@ import { talliesSince } from "../../shared/observations.ts";
 import { GITHUB_ACTIONS } from "../grantee.ts";
 import { MANY } from "./globs.ts";
 import type { ObservedRepo } from "./grantable.ts";
-import type { Plan, ProposedGrant, RepoTally } from "./propose.ts";
-import { planGrants } from "./propose.ts";
+import { type Plan, type ProposedGrant, planGrants, type RepoTally } from "./propose.ts";
 
 export const OBSERVED_DAYS = 30;
 

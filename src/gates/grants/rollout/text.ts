@@ -8,8 +8,7 @@ import type { Observation } from "../../shared/observations.ts";
 import { GITHUB_ACTIONS } from "../grantee.ts";
 import { grantWords } from "../words.ts";
 import { ADVICE_BY_REASON, type WhyLeft } from "./grantable.ts";
-import type { RepoTally } from "./propose.ts";
-import { timesOf } from "./propose.ts";
+import { type RepoTally, timesOf } from "./propose.ts";
 import { OBSERVED_DAYS, type Rollout } from "./read.ts";
 
 // The words that the web page and `kotharo doctor` share. All but `proposalWords` give Markdown.

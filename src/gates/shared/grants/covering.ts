@@ -1,12 +1,10 @@
 import type { Person } from "../../../core/approval/person.ts";
 import type { Allowance } from "../../../core/approval/request.ts";
-import type { ChangedFile } from "../../../core/changes/changed-file.ts";
-import { changedPaths, touching } from "../../../core/changes/changed-file.ts";
+import { type ChangedFile, changedPaths, touching } from "../../../core/changes/changed-file.ts";
 import type { GrantKindName } from "../../../core/policy/actions.ts";
 import { pathGlobs } from "../../../core/policy/glob.ts";
 import { selects } from "../../../core/policy/match.ts";
-import type { Move } from "../../../core/refs.ts";
-import { isSameSwap, shortName } from "../../../core/refs.ts";
+import { isSameSwap, type Move, shortName } from "../../../core/refs.ts";
 import { codeList } from "../../../core/text.ts";
 import { DAY_MS } from "../../../core/time.ts";
 import type { PolicyContext } from "../../../engine/context.ts";
@@ -18,8 +16,7 @@ import { settingsPaths } from "../impact/settings-files.ts";
 import { grantsInForce, whyBarred } from "./in-force.ts";
 import { KINDS } from "./kinds/index.ts";
 import { grantsAround } from "./table.ts";
-import type { Grant, Grantee } from "./terms.ts";
-import { appliesTo, expiryUnder } from "./terms.ts";
+import { appliesTo, expiryUnder, type Grant, type Grantee } from "./terms.ts";
 
 /** A push, merge, ref change or deploy that a grant might cover. */
 export interface Deed {

@@ -9,8 +9,7 @@ import { findFreeze } from "../freezes.ts";
 import { KINDS } from "./kinds/index.ts";
 import { ruleUnmetBy } from "./rules.ts";
 import { grantsAround } from "./table.ts";
-import type { Grant, GrantTerms, RepoAndPolicy } from "./terms.ts";
-import { appliesTo, expiryUnder } from "./terms.ts";
+import { appliesTo, expiryUnder, type Grant, type GrantTerms, type RepoAndPolicy } from "./terms.ts";
 
 /** By grant id: why GitHub would not take its ruleset in this repo. `/kotharo recheck` forgets these. */
 export const refusedGrants = checkpoints("repo", "refused-grant", z.string());

@@ -1,14 +1,12 @@
 import type { Person } from "../../../core/approval/person.ts";
 import type { ApprovalRule } from "../../../core/policy/policy.ts";
-import type { Move } from "../../../core/refs.ts";
-import { branchRef, NO_SHA } from "../../../core/refs.ts";
+import { branchRef, type Move, NO_SHA } from "../../../core/refs.ts";
 import type { RepoContext } from "../../../engine/context.ts";
 import { ownLogin } from "../../../github/api.ts";
 import { listMoves } from "../../../github/ref-history.ts";
 import { rewritersOf } from "../on-behalf.ts";
 import { KINDS } from "./kinds/index.ts";
-import type { GrantTerms } from "./terms.ts";
-import { liftedPatterns, onlyBranchOf } from "./terms.ts";
+import { type GrantTerms, liftedPatterns, onlyBranchOf } from "./terms.ts";
 
 /** The least role that a grant's approver needs. It costs a call only for a grant of one branch. */
 export async function leastRoleFor(

@@ -1,13 +1,11 @@
 import { z } from "zod";
 import type { ItemVerdict, Verdict } from "../../../core/approval/decide.ts";
-import type { Person } from "../../../core/approval/person.ts";
-import { ROLES } from "../../../core/approval/person.ts";
+import { type Person, ROLES } from "../../../core/approval/person.ts";
 import { ruleKey } from "../../../core/approval/rules.ts";
 import type { Repo } from "../../../core/repo.ts";
 import type { Request } from "../../../core/request.ts";
 import { code } from "../../../core/text.ts";
-import type { PolicyContext } from "../../../engine/context.ts";
-import { recordInLedger } from "../../../engine/context.ts";
+import { type PolicyContext, recordInLedger } from "../../../engine/context.ts";
 import type { GateContext } from "../../../engine/gate.ts";
 import { REPO } from "../../../engine/inputs.ts";
 import { shortLivedByGrant } from "../../../engine/policy/load.ts";
@@ -19,8 +17,7 @@ import { activeRepos, findRepo } from "../../../store/repos.ts";
 import type { Db, Session } from "../../../store/store.ts";
 import { actionsOfGrant, rulesForGrant } from "./rules.ts";
 import { addGrant, findGrant, markGrantEnded } from "./table.ts";
-import type { Grant } from "./terms.ts";
-import { appliesTo, GrantTerms, liftedPatterns, onlyBranchOf } from "./terms.ts";
+import { appliesTo, type Grant, GrantTerms, liftedPatterns, onlyBranchOf } from "./terms.ts";
 import { termsText, untilText } from "./text.ts";
 
 /** The job that ends, or offers to renew, the grants that were approved in one repo. */

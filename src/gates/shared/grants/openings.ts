@@ -1,8 +1,7 @@
 import { containsPattern, mayOverlap } from "../../../core/policy/pattern-sets.ts";
 import { rulesetPatterns } from "../../../core/policy/ruleset-patterns.ts";
 import type { BypassActor } from "../../../github/rulesets.ts";
-import type { Grant } from "./terms.ts";
-import { bypassActorOf } from "./terms.ts";
+import { bypassActorOf, type Grant } from "./terms.ts";
 
 /** Ref patterns that only some actors may rewrite. It becomes one ruleset. */
 export interface LimitedOpening {

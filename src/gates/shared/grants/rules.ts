@@ -13,8 +13,7 @@ import type { Scope } from "../../../core/policy/scope.ts";
 import { fullName } from "../../../core/repo.ts";
 import { KINDS } from "./kinds/index.ts";
 import { globsMayOverlap } from "./kinds/ref-globs.ts";
-import type { Grant, GrantTerms, RepoAndPolicy } from "./terms.ts";
-import { liftedPatterns } from "./terms.ts";
+import { type Grant, type GrantTerms, liftedPatterns, type RepoAndPolicy } from "./terms.ts";
 
 /** What a merge into a long-lived branch can ask for. */
 const MERGE_ACTIONS: Action[] = ["merge", "install-dependency", "run-migration", "pass-risk-gate"];

@@ -4,8 +4,7 @@ import { readJson } from "../../../store/json.ts";
 import { insertIfNew } from "../../../store/rows.ts";
 import type { Db } from "../../../store/store.ts";
 import type { Tables } from "../../../store/tables.ts";
-import type { Grant } from "./terms.ts";
-import { appliesTo, GrantData } from "./terms.ts";
+import { appliesTo, type Grant, GrantData } from "./terms.ts";
 
 /** Says whether it is new. */
 export function addGrant(db: Db, grant: Grant): Promise<boolean> {

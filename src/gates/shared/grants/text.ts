@@ -2,8 +2,7 @@ import type { Note } from "../../../core/cards/view.ts";
 import { code, codeList, count, nameOf } from "../../../core/text.ts";
 import { DAY_MS, HOUR_MS, utcMinute } from "../../../core/time.ts";
 import { KINDS } from "./kinds/index.ts";
-import type { Grant, Grantee, GrantTerms } from "./terms.ts";
-import { onlyBranchOf } from "./terms.ts";
+import { type Grant, type Grantee, type GrantTerms, onlyBranchOf } from "./terms.ts";
 
 function granteeText(to: Grantee): string {
   if (to.type === "anyone") return "anyone with write access";

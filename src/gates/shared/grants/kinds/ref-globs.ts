@@ -4,8 +4,7 @@ import { matchesRef, rulesetPatterns } from "../../../../core/policy/ruleset-pat
 import { whyNotBranchGlob } from "../../../../core/policy/schema.ts";
 import { branchRef, classOf } from "../../../../core/refs.ts";
 import { code } from "../../../../core/text.ts";
-import type { GrantTerms, RepoAndPolicy } from "../terms.ts";
-import { bypassActorOf } from "../terms.ts";
+import { bypassActorOf, type GrantTerms, type RepoAndPolicy } from "../terms.ts";
 
 export function whyNotRefGlob(glob: string): string | undefined {
   return /^(refs|origin)\//.test(glob) ? 'Name it without "refs/…" or "origin/".' : whyNotBranchGlob(glob);
