@@ -74,11 +74,7 @@ async function splitIntoMerges(context: PolicyContext, move: Move): Promise<Merg
     const own = [...landing.pulls, ...(recent ?? [])].filter(endsHere);
     const pull = await firstApproved(context, own.length > 0 ? own : await stillOpen(context, sha, landing), move.ref);
     // The approved head itself was pushed, so the rest of the move belongs to that pull request.
-    if (pull?.head === sha)
-      return [
-        ...results,
-        { pull: pull.number, head: pull.head, before: move.from, after: sha, rebased: false, earlier: [] },
-      ];
+    if (pull?.head === sha) return [...results, mergeOf(pull, { before: move.from, after: sha, rebased: false })];
 
     const [parent] = landing.parents;
     const last = results.at(-1);
@@ -87,14 +83,7 @@ async function splitIntoMerges(context: PolicyContext, move: Move): Promise<Merg
       if (move.merged !== true && !(await holdsOnlyApproved(context, move, pull, sha, landing))) return "unapproved";
       commitsLeft = landing.parents.length === 1 ? pull.commits - 1 : 0;
       // One commit for several is a squash, or a rebase that dropped those which the base already had.
-      results.push({
-        pull: pull.number,
-        head: pull.head,
-        before: parent,
-        after: sha,
-        rebased: commitsLeft > 0,
-        earlier: [],
-      });
+      results.push(mergeOf(pull, { before: parent, after: sha, rebased: commitsLeft > 0 }));
     } else if (own.length > 0) {
       return "unapproved";
     } else if (last && commitsLeft > 0 && (move.merged || landing.pulls.some(({ number }) => number === last.pull))) {
@@ -107,6 +96,10 @@ async function splitIntoMerges(context: PolicyContext, move: Move): Promise<Merg
     sha = parent;
   }
   return results;
+}
+
+function mergeOf({ number, head }: MergedPull, result: Omit<MergeResult, "pull">): Merged {
+  return { ...result, pull: number, head, earlier: [] };
 }
 
 /** The approved pull requests whose head is this commit or is merged by it. GitHub may take a while to close them. */

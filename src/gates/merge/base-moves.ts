@@ -1,9 +1,12 @@
 import { z } from "zod";
+import { asksCodeOwners } from "../../core/approval/code-owners.ts";
 import { mayPass } from "../../core/approval/request.ts";
 import { movingBaseCheck } from "../../core/cards/check.ts";
+import { digestOf } from "../../core/digest.ts";
 import { branchRef, NO_SHA, type RefSwap, shortName } from "../../core/refs.ts";
 import type { Repo } from "../../core/repo.ts";
-import type { RepoContext } from "../../engine/context.ts";
+import type { PolicyContext, RepoContext } from "../../engine/context.ts";
+import { readCodeowners } from "../../github/codeowners.ts";
 import { compare } from "../../github/compare.ts";
 import { checkpoints } from "../../store/checkpoints.ts";
 import { findRequest } from "../../store/requests.ts";
@@ -20,8 +23,19 @@ const Suspension = z.object({ requestId: z.string(), content: z.string() });
 const suspensionOf = checkpoints("thread", "suspended-pass", Suspension);
 
 /** After a branch has moved: queues the pull requests that the move can affect, to be judged again. */
-export async function enqueueAffected(context: RepoContext, move: RefSwap): Promise<void> {
+export async function enqueueAffected(context: PolicyContext, move: RefSwap): Promise<void> {
   await enqueuePulls(context.store, context.repo, await affectedBy(context, move));
+  await enqueueIfOwnersChanged(context, move);
+}
+
+/** Compares CODEOWNERS itself, since a push's webhook can be lost, and lists only some of a long push's files. */
+async function enqueueIfOwnersChanged(context: PolicyContext, { ref, from, to }: RefSwap): Promise<void> {
+  const { api, repo, store, policy } = context;
+  if (to === NO_SHA || !policy.approval.some(asksCodeOwners)) return;
+  const open = await requestsInto(store.db, repo, ref);
+  if (open.length === 0) return;
+  const ownersAt = async (sha: string): Promise<string> => digestOf([await readCodeowners(api, repo, sha)]);
+  if (from === NO_SHA || (await ownersAt(from)) !== (await ownersAt(to))) await enqueuePulls(store, repo, open);
 }
 
 /**

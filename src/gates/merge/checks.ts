@@ -12,10 +12,10 @@ import type { Twin } from "../../github/pull.ts";
 import { listTwins } from "../../github/pulls.ts";
 import { checkpoints } from "../../store/checkpoints.ts";
 import { unfinishedRequests } from "../../store/requests.ts";
-import { enqueuePulls, type MergeRequest, mergeRequests } from "../shared/merge-requests.ts";
+import { enqueuePulls, type MergeRequest } from "../shared/merge-requests.ts";
 import { isSuspended } from "./base-moves.ts";
 import { hasGroups, MERGE_QUEUE } from "./inputs.ts";
-import { Place, putCheck } from "./put-check.ts";
+import { Place, putCheck, requestsAt } from "./put-check.ts";
 import { unlistedPullAt } from "./waiting.ts";
 
 /**
@@ -96,11 +96,6 @@ async function sharersOf(
   const unknown = unread.filter(({ number }) => !stored.some(({ thread }) => thread === number));
   await enqueuePulls(context.store, repo, unknown);
   return [...sharers.values()].sort((a, b) => a.thread - b.thread);
-}
-
-async function requestsAt({ store, repo }: ThreadContext, { sha, pattern }: Place): Promise<MergeRequest[]> {
-  const all = await mergeRequests.forSha(store.db, repo.id, sha);
-  return all.filter(({ state, facts }) => isOpen(state) && facts.patterns.includes(pattern));
 }
 
 /** Withdraws the checks at `left`, then queues what depends on this verdict: pull requests, groups and deploys. */

@@ -25,17 +25,9 @@ export const mergeEvents: EventHandlers = {
     const { action, pull_request: pull, sender } = payload;
     if (MOVES_A_PULL.includes(action) || (action === "edited" && payload.changes.base)) {
       const stacked = Boolean((pull as { stack?: unknown }).stack);
-      const pusher = action === "synchronize" ? sender.id : undefined;
-      const earlier = action === "synchronize" ? payload.before : undefined;
-      const input: PullInput = {
-        kind: "pull",
-        head: pull.head.sha,
-        base: pull.base.ref,
-        baseSha: pull.base.sha,
-        stacked,
-        pusher,
-        earlier,
-      };
+      const push = action === "synchronize" ? { pusher: sender.id, earlier: payload.before } : {};
+      const { head, base } = pull;
+      const input: PullInput = { kind: "pull", head: head.sha, base: base.ref, baseSha: base.sha, stacked, ...push };
       await sendToThread(arrival, pull.number, input);
     } else if (CHANGES_ITS_CARD.includes(action)) {
       await sendToThread(arrival, pull.number, { kind: "activity" });

@@ -7,7 +7,6 @@ import { mergeEvents } from "./events.ts";
 import { mergeGate } from "./gate.ts";
 import { MERGE_QUEUE } from "./inputs.ts";
 import { backfillChecks } from "./open.ts";
-import { enqueueIfOwnersChanged } from "./owner-changes.ts";
 import { runQueue } from "./queue.ts";
 
 export const mergeFeature: Feature = {
@@ -16,10 +15,7 @@ export const mergeFeature: Feature = {
   events: mergeEvents,
   jobs: [repoJob(MERGE_QUEUE, runQueue, "the merge queue")],
   onHeldBranchesChanged: backfillChecks,
-  async onRefMoved(context, move) {
-    await enqueueAffected(context, move);
-    await enqueueIfOwnersChanged(context, move);
-  },
+  onRefMoved: enqueueAffected,
   beforeOwnMove: suspendPasses,
   afterOwnMove: resumePasses,
   coversMove: isApprovedMerge,

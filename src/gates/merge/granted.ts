@@ -57,22 +57,16 @@ export async function recordGrantedMerge(
   if (state !== "done" || !pull || !grantId) return;
   const key = `granted:${context.repo.id}:${id}`;
   if (await hasEntry(context.store.db, key)) return;
+  const { number, mergedBy } = pull;
+  const sha = pull.mergeCommit ?? pull.head;
   if (!(await wasInForce(context, grantId, pull, facts.base))) {
-    const text = `#${pull.number} was merged into ${code(facts.base)} when the grant ${code(grantId)} was no longer in force, before Kotharo could take back its passing check.`;
-    const sha = pull.mergeCommit ?? pull.head;
-    return reportBreach(context, {
-      key: `late-merge:${id}`,
-      action: "merge",
-      by: pull.mergedBy,
-      sha,
-      pull: pull.number,
-      text,
-    });
+    const text = `#${number} was merged into ${code(facts.base)} when the grant ${code(grantId)} was no longer in force, before Kotharo could take back its passing check.`;
+    return reportBreach(context, { key: `late-merge:${id}`, action: "merge", by: mergedBy, sha, pull: number, text });
   }
   await recordUse(context, {
-    ...{ grantId, key, action: "merge", by: pull.author, thread: pull.number },
-    ...{ name: facts.base, before: facts.compared?.baseSha, after: pull.mergeCommit ?? pull.head },
-    text: `#${pull.number} by ${nameOf(pull.author)} was merged into ${code(facts.base)} at ${code(pull.head)}.`,
+    ...{ grantId, key, action: "merge", by: pull.author, thread: number },
+    ...{ name: facts.base, before: facts.compared?.baseSha, after: sha },
+    text: `#${number} by ${nameOf(pull.author)} was merged into ${code(facts.base)} at ${code(pull.head)}.`,
   });
 }
 

@@ -27,16 +27,10 @@ export async function deleteMergedBranch(context: ThreadContext, { id, state, fa
     (await whyKeep(context, pull, tip)) ??
     (await retargetDependents(context, pull)) ??
     ((await deleteBranch(context, id, ref, pull.head)) ? undefined : "GitHub refused, probably for another ruleset");
-  if (why) {
-    const next = `When it can go, comment ${code(`/kotharo delete branch ${pull.branch}`)}.`;
-    return replyIn(
-      context,
-      pull,
-      pull.number,
-      `The merged branch ${code(pull.branch)} was not deleted: ${why}. ${next}`,
-    );
-  }
-  await recordBranchDeleted(context, id, pull);
+  if (!why) return recordBranchDeleted(context, id, pull);
+  const kept = `The merged branch ${code(pull.branch)} was not deleted: ${why}.`;
+  const next = `When it can go, comment ${code(`/kotharo delete branch ${pull.branch}`)}.`;
+  await replyIn(context, pull, pull.number, `${kept} ${next}`);
 }
 
 async function whyKeep(context: ThreadContext, pull: Pull, tip: string): Promise<string | undefined> {

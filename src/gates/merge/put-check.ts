@@ -1,10 +1,11 @@
 import { z } from "zod";
+import { isOpen } from "../../core/approval/request.ts";
 import { type Check, checkName } from "../../core/cards/check.ts";
 import { digestOf } from "../../core/digest.ts";
 import type { RepoContext } from "../../engine/context.ts";
 import { writeCheck } from "../../github/checks.ts";
 import { checkpoints } from "../../store/checkpoints.ts";
-import type { MergeRequest } from "../shared/merge-requests.ts";
+import { type MergeRequest, mergeRequests } from "../shared/merge-requests.ts";
 
 /** One check: a commit and a long-lived pattern. */
 export const Place = z.object({ sha: z.string(), pattern: z.string() });
@@ -42,4 +43,10 @@ export async function havePassed({ repo, store }: RepoContext, { sha, facts }: M
     facts.patterns.map((pattern) => writtenCheck(repo.id, `${sha}:${pattern}`).get(store.db)),
   );
   return written.length > 0 && written.every((check) => check?.passes && check.digest);
+}
+
+/** The open requests that share a check. */
+export async function requestsAt({ store, repo }: RepoContext, { sha, pattern }: Place): Promise<MergeRequest[]> {
+  const all = await mergeRequests.forSha(store.db, repo.id, sha);
+  return all.filter(({ state, facts }) => isOpen(state) && facts.patterns.includes(pattern));
 }

@@ -66,14 +66,9 @@ async function judgeGroup(context: QueueContext, group: Group): Promise<void> {
   const check = freeze ? frozenGroupCheck(unapproved, freeze.text, url) : byYeses;
   for (const place of places) await putCheck(context, place, async () => ({ check }));
   const key = `group:${repo.id}:${sha}:${check.conclusion}`;
-  await recordInLedger(context, store.db, {
-    key,
-    event: "verdict",
-    action: "merge",
-    thread: pulls.at(-1)?.number,
-    sha,
-    detail: `Merge group: ${check.title}.`,
-  });
+  const detail = `Merge group: ${check.title}.`;
+  const thread = numbers.at(-1);
+  await recordInLedger(context, store.db, { key, event: "verdict", action: "merge", thread, sha, detail });
 }
 
 /** Has the job retried while a group may be missing from the queue only because reads lag. */

@@ -45,6 +45,7 @@ export async function readMerge(context: ThreadContext, request: MergeRequest): 
     return { state: "closed", label: "Not held", text: `It now goes into ${code(base)}, which is not long-lived.` };
 
   const { compared, impact } = await measure(context, pull, base, before);
+  const { mergeBase } = compared;
   const { found } = impact;
   const lane = laneOf(pull);
   const stops = STOPS.filter(
@@ -52,14 +53,11 @@ export async function readMerge(context: ThreadContext, request: MergeRequest): 
   );
   const isDeletable = pull.fork === undefined && patternsOf(policy, repo.defaultBranch, pull.branch).length === 0;
   const deletesBranch = context.deletesMergedBranches && isDeletable;
+  const mergeRules = rulesFor(policy, fullName(repo), "merge").filter(({ when }) => !when);
   const coversDeletion =
     isDeletable &&
     (before.coversDeletion === true || request.state !== "approved") &&
-    meetsDeletionRules(
-      context,
-      pull.branch,
-      rulesFor(policy, fullName(repo), "merge").filter(({ when }) => !when),
-    );
+    meetsDeletionRules(context, pull.branch, mergeRules);
   const risks = await addAndListRisks(store.db, repo.id, pull.number, await risksOfPull(store.db, repo.id, pull));
   const content = contentText({ ...compared, base });
   const commits = await trackCommits(context, compared, before);
@@ -78,14 +76,8 @@ export async function readMerge(context: ThreadContext, request: MergeRequest): 
   const changedAt = await mergeBaseChangedAt(context, base, compared, before);
   const handoff = await handoffSection(context, pull, found);
   const agent = await readAgentWait(context, pull.number, pull.head);
-  const description = describeMerge(
-    pull,
-    base,
-    stops.length > 0 ? lane : undefined,
-    found,
-    handoff,
-    coversDeletion && !deletesBranch,
-  );
+  const shownLane = stops.length > 0 ? lane : undefined;
+  const description = describeMerge(pull, base, shownLane, found, handoff, coversDeletion && !deletesBranch);
   return {
     sha: pull.head,
     quiet,
@@ -93,7 +85,7 @@ export async function readMerge(context: ThreadContext, request: MergeRequest): 
     description: {
       ...description,
       sections: [...agent.sections, ...description.sections],
-      change: { from: compared.mergeBase, to: pull.head, pull: pull.number },
+      change: { from: mergeBase, to: pull.head, pull: pull.number },
     },
     question: {
       content,
@@ -106,14 +98,7 @@ export async function readMerge(context: ThreadContext, request: MergeRequest): 
       scope: mergeScope(facts),
       blocker: brokenSettings(found.errors),
       ...agent.waiting,
-      allowance: await mergeAllowance(context, {
-        pull,
-        base,
-        mergeBase: compared.mergeBase,
-        items,
-        commits,
-        ...pushed,
-      }),
+      allowance: await mergeAllowance(context, { pull, base, mergeBase, items, commits, ...pushed }),
       repairsSettings: found.onlySettings,
       dangers: [...dangersOfImpact(found), ...dangersWhere({ draft: pull.draft })],
     },

@@ -1,4 +1,3 @@
-import { isOpen } from "../../core/approval/request.ts";
 import { checkName, leftBehindCheck } from "../../core/cards/check.ts";
 import { parseCard } from "../../core/cards/parse-card.ts";
 import { patternsOf } from "../../core/policy/match.ts";
@@ -6,13 +5,13 @@ import { code, short } from "../../core/text.ts";
 import type { PolicyContext } from "../../engine/context.ts";
 import type { RestoreHooks, ThreadContext } from "../../engine/gate.ts";
 import { readGap } from "../../engine/restore/gap.ts";
-import { isRefusal } from "../../github/errors.ts";
+import { isRefusal, tolerate } from "../../github/errors.ts";
 import { listNewCommits } from "../../github/new-commits.ts";
 import { type OwnCheck, readOwnCheck } from "../../github/own-records.ts";
 import type { Pull } from "../../github/pull.ts";
 import { addPullCommits } from "../shared/inherited/pull-commits.ts";
-import { type MergeRequest, mergeRequestOf, mergeRequests } from "../shared/merge-requests.ts";
-import { type Place, putCheck } from "./put-check.ts";
+import { type MergeRequest, mergeRequestOf } from "../shared/merge-requests.ts";
+import { type Place, putCheck, requestsAt } from "./put-check.ts";
 
 /** The passing check that the app wrote on a head before the restore, if it is still the latest one. */
 export async function passFromGap(
@@ -63,9 +62,7 @@ export async function withdrawForgottenPass(context: ThreadContext, pull: Pull):
       if (pull.head.startsWith(head) && inUse.includes(pattern)) continue;
       const place = { appId: config.appId, sha: head, name: checkName(pattern) };
       // Any writer can edit a card, so it may name no commit at all.
-      const check = await readOwnCheck(api, repo, place).catch((error: unknown) =>
-        isRefusal(error) ? undefined : Promise.reject(error),
-      );
+      const check = await tolerate(readOwnCheck(api, repo, place), isRefusal);
       if (isPassFromGap(check, pull.number, gap.until)) await withdrawPass(context, pull, { sha: check.sha, pattern });
     }
   }
@@ -86,14 +83,10 @@ function shownOnCards({ thread }: ThreadContext, until: number): { head: string;
 }
 
 function withdrawPass(context: ThreadContext, { number }: Pull, place: Place): Promise<void> {
-  const { repo, store, config } = context;
-  const check = leftBehindCheck(number, config.publicUrl);
+  const check = leftBehindCheck(number, context.config.publicUrl);
   return putCheck(context, place, async () => {
-    const known = await mergeRequests.forSha(store.db, repo.id, place.sha);
     // Another open pull request with this head writes the check itself.
-    const isShared = known.some(
-      ({ state, thread, facts }) => isOpen(state) && thread !== number && facts.patterns.includes(place.pattern),
-    );
+    const isShared = (await requestsAt(context, place)).some(({ thread }) => thread !== number);
     return isShared ? {} : { check, forget: true, force: true };
   });
 }

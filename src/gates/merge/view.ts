@@ -39,7 +39,6 @@ export function describeMerge(
   mentionsDeletion: boolean,
 ): Description {
   const branch = pull.fork ? `${pull.fork.owner}:${pull.branch}` : pull.branch;
-  const about = `${code(pull.title)}, opened by ${nameOf(pull.author)}`;
   return {
     title: `merge ${code(branch, 100)} into ${code(base, 100)}`,
     names: [branch, base],
@@ -51,7 +50,7 @@ export function describeMerge(
       ...(pull.draft ? ["This is a draft. A yes stands for as long as the change stays the same."] : []),
     ],
     sections: [...found.sections, ...(handoff ? [handoff] : [])],
-    summary: about,
+    summary: `${code(pull.title)}, opened by ${nameOf(pull.author)}`,
   };
 }
 
@@ -73,19 +72,10 @@ export function mergeEnding(pull: Pull | undefined, approved: boolean, verdict: 
     return { state: "closed", label: "Closed", text: "It was closed without a merge. Reopen it to ask again." };
   const merged = `Merged${pull.mergedBy ? ` by ${nameOf(pull.mergedBy)}` : ""} at ${code(short(pull.head))}`;
   const landing = { landed: pull.mergeCommit, mergedBy: pull.mergedBy };
-  if (!approved || !verdict)
-    return {
-      ...landing,
-      state: "closed",
-      label: "Merged without a yes",
-      text: `${merged}, which had no yes of its own.`,
-    };
-  return {
-    ...landing,
-    state: "done",
-    label: "Merged",
-    text: verdict.allowance
-      ? `${merged}. No yes was needed: ${verdict.allowance.reason}.`
-      : `${merged}, after a yes from ${list(approvers(verdict).map((login) => nameOf({ login })))}.`,
-  };
+  const withoutYes = `${merged}, which had no yes of its own.`;
+  if (!approved || !verdict) return { ...landing, state: "closed", label: "Merged without a yes", text: withoutYes };
+  const text = verdict.allowance
+    ? `${merged}. No yes was needed: ${verdict.allowance.reason}.`
+    : `${merged}, after a yes from ${list(approvers(verdict).map((login) => nameOf({ login })))}.`;
+  return { ...landing, state: "done", label: "Merged", text };
 }

@@ -23,22 +23,19 @@ const heldCommits = checkpoints("thread", "held-commits", z.array(z.string()));
 
 /** Withdraws a pull request's passing checks while its job waits for GitHub, unless no pending input could stop it. */
 export async function holdWhileWaiting(context: ThreadContext): Promise<void> {
+  const { api, repo, store } = context;
   const { number } = context.thread;
   const onlyYeses = context.inputs.length > 0 && context.inputs.length === harmlessInputs(context).length;
   const places = onlyYeses
     ? []
     : [...(await placesOf(context, number)), ...(await placesOf({ ...context, inputs: [] }, number))];
-  const held = heldCommits(context.repo.id, number);
-  const before = (await held.get(context.store.db)) ?? [];
-  await held.set(context.store.db, [...new Set([...before, ...places.map(({ sha }) => sha)])]);
+  const held = heldCommits(repo.id, number);
+  const before = (await held.get(store.db)) ?? [];
+  await held.set(store.db, [...new Set([...before, ...places.map(({ sha }) => sha)])]);
 
   const pushed = inputsOf(context, PullInput).at(-1);
   if (pushed && places.some(({ sha }) => sha === pushed.head))
-    await unlistedPull(context.repo.id, pushed.head).set(context.store.db, {
-      number,
-      base: pushed.base,
-      at: context.api.now(),
-    });
+    await unlistedPull(repo.id, pushed.head).set(store.db, { number, base: pushed.base, at: api.now() });
   const check = heldCheck(
     "Waiting for GitHub to show the latest change",
     `Something has just happened in #${number}, and GitHub does not show it to Kotharo yet.`,
