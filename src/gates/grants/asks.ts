@@ -1,6 +1,4 @@
 import { BadClause } from "../../core/clauses.ts";
-import { containsPattern } from "../../core/policy/pattern-sets.ts";
-import { rulesetPatterns } from "../../core/policy/ruleset-patterns.ts";
 import type { Request } from "../../core/request.ts";
 import { code } from "../../core/text.ts";
 import { type AskContext, type AskHandler, type AskOf, AskRefused, type NoRequest, runNow } from "../../engine/ask.ts";
@@ -8,6 +6,7 @@ import type { PolicyContext, RepoContext } from "../../engine/context.ts";
 import { REPO } from "../../engine/inputs.ts";
 import { ofRepo } from "../../engine/subjects.ts";
 import { findFreeze } from "../shared/freezes.ts";
+import { globsContain } from "../shared/grants/kinds/ref-globs.ts";
 import type { WantedGrant } from "../shared/grants/lifecycle.ts";
 import { appliesTo, type GrantTerms, liftedPatterns } from "../shared/grants/terms.ts";
 import { termsText, untilText } from "../shared/grants/text.ts";
@@ -85,11 +84,7 @@ function includes(outer: GrantTerms, inner: GrantTerms): boolean {
   const { to } = outer;
   const isWithin = (glob: string): boolean =>
     outer.globs.includes(glob) ||
-    (inner.kind !== "deploy" &&
-      !liftedPatterns(inner).includes(glob) &&
-      rulesetPatterns(glob, "heads").every((own) =>
-        outer.globs.some((wide) => rulesetPatterns(wide, "heads").some((other) => containsPattern(other, own))),
-      ));
+    (inner.kind !== "deploy" && !liftedPatterns(inner).includes(glob) && globsContain(outer.globs, glob));
   return (
     outer.kind === inner.kind &&
     (to.type === "anyone" || (to.type === inner.to.type && to.id === inner.to.id)) &&

@@ -37,10 +37,8 @@ export const grantsFeature: Feature = {
 
   async onAccessChanged(session, installationId) {
     const repoIds = new Set((await unendedGrants(session.db, installationId)).map(({ repoId }) => repoId));
-    await enqueue(
-      session,
-      [...repoIds].map((id) => ofRepo(GRANTS, { id, installationId })),
-    );
+    const subjects = [...repoIds].map((id) => ofRepo(GRANTS, { id, installationId }));
+    await enqueue(session, subjects);
   },
 
   onRepoRemoved: (db, repo) => endGrantsApprovedIn(db, repo.id, "Kotharo was taken off its repo"),

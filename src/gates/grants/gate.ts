@@ -53,22 +53,17 @@ async function endingOf(
   { api, store }: GateContext,
   { id, facts, createdAt }: GrantRequest,
 ): Promise<Ending | undefined> {
-  const find = async (ids: (string | undefined)[]): Promise<Grant[]> =>
-    (await Promise.all(ids.map((one) => (one ? findGrant(store.db, one) : undefined)))).filter(
-      (one) => one !== undefined,
-    );
-  const made = await find(facts.wanted.map((_, index) => grantIdOf(id, index, facts.wanted)));
+  const ids = facts.wanted.map((_, index) => grantIdOf(id, index, facts.wanted));
+  const made = (await Promise.all(ids.map((one) => findGrant(store.db, one)))).filter((one) => one !== undefined);
   if (made.length > 0) return granted(made);
 
-  const [old] = facts.isNotice ? await find(facts.wanted.map(({ renews }) => renews)) : [];
+  const expiringId = facts.isNotice ? facts.wanted[0]?.renews : undefined;
+  const old = expiringId ? await findGrant(store.db, expiringId) : undefined;
   if (old?.ended && old.ended.why !== EXPIRED)
     return { state: "closed", label: "Closed", text: `The grant ${code(old.id)} ended because ${old.ended.why}.` };
   if (api.now() < createdAt + GRANT_REQUEST_DAYS * DAY_MS) return undefined;
-  return {
-    state: "closed",
-    label: "Expired",
-    text: `It got no yes in ${GRANT_REQUEST_DAYS} days. If it is still wanted, ask again.`,
-  };
+  const text = `It got no yes in ${GRANT_REQUEST_DAYS} days. If it is still wanted, ask again.`;
+  return { state: "closed", label: "Expired", text };
 }
 
 function granted(grants: Grant[]): Ending {

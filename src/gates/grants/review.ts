@@ -35,10 +35,8 @@ export async function reviewGrants(job: RepoJob<never>): Promise<void> {
   const grants = (await grantsAround(store.db, repo)).filter(({ repoId }) => repoId === repo.id);
   if (grants.length === 0) return;
   const context = { ...job, policy: (await rememberedPolicy(store.db, repo)) ?? (await readPolicy(job)).policy };
-  await reportRestored(
-    context,
-    grants.filter(({ restoredAt }) => restoredAt !== undefined),
-  );
+  const restored = grants.filter(({ restoredAt }) => restoredAt !== undefined);
+  await reportRestored(context, restored);
 
   const people = new People(api, repo);
   await runAllThenThrow(grants, async (grant) => {
@@ -119,11 +117,8 @@ async function mentionUnnotified(
   const notified = await deviceOwners(context.store.db);
   const others = approvers.filter(({ id }) => !notified.has(id));
   if (others.length === 0) return;
-  const entry = {
-    key: noticeKey(grant),
-    event: "protection",
-    detail: `${lasts} It lets ${termsText(grant.terms)}.`,
-  } as const;
+  const detail = `${lasts} It lets ${termsText(grant.terms)}.`;
+  const entry = { key: noticeKey(grant), event: "protection", detail } as const;
   await recordAndReport(context, entry, {
     topic: "problems",
     heading: "A grant is about to expire",

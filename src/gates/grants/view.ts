@@ -34,16 +34,10 @@ export function grantItems(
     const [action, ...rest] = actionsOfGrant(terms);
     const text = `Let ${termsText(terms)} without asking, **${durationText(terms)}**`;
     const grant: Item = { id: `grant${number}`, action, kind: "plain", role: roles[index], text };
+    const also = `${code(grant.id)} stands for this action too`;
     const ruled = rest
       .filter((other) => policy.approval.some((rule) => rule.for.includes(other)))
-      .map(
-        (other): Item => ({
-          id: other + number,
-          action: other,
-          kind: "plain",
-          text: `${code(grant.id)} stands for this action too`,
-        }),
-      );
+      .map((other): Item => ({ id: other + number, action: other, kind: "plain", text: also }));
     grants.push(grant);
     others.push(...ruled);
     for (const { id } of [grant, ...ruled]) itemScopes[id] = scopeOfGrant(terms, policy);
@@ -105,12 +99,7 @@ async function reachNotes(context: GateContext, terms: GrantTerms, globs: string
     if (policy && (asksMore || whyForbidden(terms, policy))) stricter.push(repo);
   }
   const names = (some: Repo[]): string => list(some.map(({ name }) => code(name)).sort());
-  return [
-    `It matches ${count(repos.length, "repo")} today${repos.length > 0 ? ` (${names(repos)})` : ""}, and **also covers matching repos that are added later**.`,
-    ...(stricter.length > 0
-      ? [
-          `It is in force in a repo only if this yes meets that repo's own settings. They are stricter in ${names(stricter)}, so it may have to be asked there.`,
-        ]
-      : []),
-  ];
+  const reach = `It matches ${count(repos.length, "repo")} today${repos.length > 0 ? ` (${names(repos)})` : ""}, and **also covers matching repos that are added later**.`;
+  const caveat = `It is in force in a repo only if this yes meets that repo's own settings. They are stricter in ${names(stricter)}, so it may have to be asked there.`;
+  return stricter.length > 0 ? [reach, caveat] : [reach];
 }

@@ -47,13 +47,12 @@ export function headline({ repos, proposals, granted, left }: Rollout): string {
 export function deedLines(seen: RepoTally[]): string[] {
   const groups = [...groupBy(seen, ({ by, kind }) => `${by?.id} ${kind}`).values()];
   groups.sort((one, other) => timesOf(other) - timesOf(one));
+  const named = (texts: string[]): string => {
+    const spans = [...new Set(texts)].map((text) => code(text, 80));
+    return list(spans, 3);
+  };
   const lines = groups.slice(0, MOST_LINES).map((group) => {
     const [{ by, kind }] = group;
-    const named = (texts: string[]): string =>
-      list(
-        [...new Set(texts)].map((text) => code(text, 80)),
-        3,
-      );
     const [names, repos] = [group.map(({ name }) => name), group.map(({ where }) => fullName(where.repo))];
     return `${by ? nameOf(by) : "Someone"} ${DID[kind]} ${named(names)}: ${count(timesOf(group), "time")}, in ${named(repos)}`;
   });

@@ -42,10 +42,7 @@ export async function startGrants(
   { wanted, requester, approved }: { wanted: WantedGrant[]; requester: Person; approved: ItemVerdict[] },
 ): Promise<Grant[]> {
   const { api, repo, store } = context;
-  const approval = {
-    ...{ requestId, thread, requester },
-    yeses: yesesBehind(decision?.verdict.answers ?? [], approved),
-  };
+  const approval = { requestId, thread, requester, yeses: yesesBehind(decision?.verdict.answers ?? [], approved) };
   const grants: Grant[] = [];
   for (const [index, { terms }] of wanted.entries()) {
     const id = grantIdOf(requestId, index, wanted);
@@ -54,18 +51,8 @@ export async function startGrants(
     const rulesMet = [...new Set(rulesForGrant(terms, context).map(ruleKey))];
     const startedAt = api.now();
     const expiresAt = terms.durationMs === null ? undefined : startedAt + terms.durationMs;
-    grants.push(
-      (await findGrant(store.db, id)) ?? {
-        ...approval,
-        id,
-        repoId: repo.id,
-        terms,
-        rulesMet,
-        closedPulls,
-        startedAt,
-        expiresAt,
-      },
-    );
+    const grant = { ...approval, id, repoId: repo.id, terms, rulesMet, closedPulls, startedAt, expiresAt };
+    grants.push((await findGrant(store.db, id)) ?? grant);
   }
 
   await store.transaction(async (session) => {
@@ -76,11 +63,8 @@ export async function startGrants(
       const renewed = wanted[index]?.renews;
       if (renewed) await markGrantEnded(session.db, renewed, grant.startedAt, `it was renewed as ${code(grant.id)}`);
       const repos = await reposOfGrant(session.db, grant, repo.installationId);
-      await enqueue(
-        session,
-        repos.map((one) => ofRepo(REPO, one)),
-        repos.length > FEW_REPOS ? "background" : "live",
-      );
+      const subjects = repos.map((one) => ofRepo(REPO, one));
+      await enqueue(session, subjects, repos.length > FEW_REPOS ? "background" : "live");
       // Its approver may have lost access, or its pull request closed, after this job read them.
       await enqueue(session, [ofRepo(GRANTS, repo)]);
       // What waits there may now need no yes.

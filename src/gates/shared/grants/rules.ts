@@ -30,23 +30,16 @@ export function actionsOfGrant(terms: GrantTerms): [Action, ...Action[]] {
 export function scopeOfGrant(terms: GrantTerms, policy: Policy): Scope {
   const { kind, globs, paths } = terms;
   const { about } = KINDS[kind];
-  const entries = (name: ConditionName): string[][] =>
-    policy.approval.map(({ when }) => when?.[name]).filter((list) => list !== undefined);
+  const mayMeet = (name: ConditionName, own: string[], expand: (glob: string) => string | string[]): boolean => {
+    const conditions = policy.approval
+      .map(({ when }) => when?.[name]?.flatMap(expand))
+      .filter((list) => list !== undefined);
+    return mayMatch(own.flatMap(expand), conditions);
+  };
   const asPattern = about === "environments" ? withoutSlashes : (glob: string): string => glob;
   const areNames = globs.every((glob) => !/[*?[{(\\]/.test(glob));
-  const isClear =
-    about &&
-    !mayMatch(
-      globs.map(asPattern),
-      entries(about).map((list) => list.map(asPattern)),
-    );
-  const arePathsClear =
-    paths &&
-    !policy.approval.some(asksCodeOwners) &&
-    !mayMatch(
-      paths.flatMap(pathGlobs),
-      entries("paths").map((list) => list.flatMap(pathGlobs)),
-    );
+  const isClear = about && !mayMeet(about, globs, asPattern);
+  const arePathsClear = paths && !policy.approval.some(asksCodeOwners) && !mayMeet("paths", paths, pathGlobs);
   const others = (["branches", "environments"] as const).filter((name) => name !== about);
   return {
     ...(about && (areNames || isClear) && { [about]: globs }),

@@ -30,15 +30,13 @@ export function recordUse(context: PolicyContext, use: GrantUse): Promise<void> 
   const isGone = after === NO_SHA;
   return context.store.transaction(async ({ db }) => {
     await recordInLedger(context, db, {
-      ...{
-        key,
-        event: "granted",
-        action,
-        actor: by,
-        names: [name],
-        thread,
-        requestId: grantId.slice(0, REQUEST_ID_LENGTH),
-      },
+      key,
+      event: "granted",
+      action,
+      actor: by,
+      names: [name],
+      thread,
+      requestId: grantId.slice(0, REQUEST_ID_LENGTH),
       sha: isGone ? before : after,
       landed: isGone || before === undefined ? undefined : after,
       detail: `${text} The grant ${code(grantId)} covers it.`,

@@ -1,6 +1,5 @@
-import { FOR_ONE_APP } from "./for-one-app.ts";
+import { APP_KEY_NOTE, FOR_ONE_APP } from "./for-one-app.ts";
 import type { GrantKind } from "./kind.ts";
-import { APP_KEY_NOTE } from "./ref-globs.ts";
 
 export const pushKind: GrantKind = {
   ...FOR_ONE_APP,

@@ -1,13 +1,12 @@
 import { LONG_LIVED } from "../../../../core/policy/defaults.ts";
 import { longLivedPatterns } from "../../../../core/policy/match.ts";
-import { containsPattern } from "../../../../core/policy/pattern-sets.ts";
-import { literalGlob, matchesRef, rulesetPatterns } from "../../../../core/policy/ruleset-patterns.ts";
+import { literalGlob, matchesRef } from "../../../../core/policy/ruleset-patterns.ts";
 import { branchRef, classOf, HANDOFF_BRANCH } from "../../../../core/refs.ts";
 import { code, codeList } from "../../../../core/text.ts";
 import { BACKUP_DAYS } from "../../backups.ts";
 import { liftedPatterns } from "../terms.ts";
 import type { GrantKind } from "./kind.ts";
-import { openingNotes, whyNotRefGlob } from "./ref-globs.ts";
+import { globsContain, openingNotes, whyNotRefGlob } from "./ref-globs.ts";
 
 export const rewriteKind: GrantKind = {
   actions: ["force-push", "rewrite-history", "delete-ref"],
@@ -27,11 +26,7 @@ export const rewriteKind: GrantKind = {
       !policy.grants.listedLongLived.includes(pattern) &&
       pattern !== repo.defaultBranch;
     if (isBuiltIn(glob)) return undefined;
-    const held = longLivedPatterns(policy, repo.defaultBranch).find((pattern) =>
-      rulesetPatterns(glob, "heads").every((own) =>
-        rulesetPatterns(pattern, "heads").some((other) => containsPattern(other, own)),
-      ),
-    );
+    const held = longLivedPatterns(policy, repo.defaultBranch).find((pattern) => globsContain([pattern], glob));
     if (!held) return undefined;
     const remedy = isBuiltIn(held)
       ? `An admin can make them all short-lived with ${code(`/kotharo grant rewrite ${held}`)}`
