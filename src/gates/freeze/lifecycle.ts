@@ -32,14 +32,8 @@ export async function beginFreeze(session: Session, repo: Repo, order: FreezeOrd
     return;
   }
   const thread = origin.repoId === repo.id ? origin.thread : undefined;
-  await record(session.db, {
-    at: since,
-    event: "frozen",
-    repo,
-    thread,
-    actor: by,
-    detail: `${describeFreeze(order)}.`,
-  });
+  const detail = `${describeFreeze(order)}.`;
+  await record(session.db, { at: since, event: "frozen", repo, thread, actor: by, detail });
   await enqueueAffected(session, repo);
 }
 

@@ -23,10 +23,8 @@ export async function runHandoff(job: RepoJob<HandoffLine>): Promise<void> {
   await append(job, lines);
   await store.transaction(async (session) => {
     for (const line of lines) {
-      for (const checkpoint of [
-        linesOfTicket(repo.id, line.ticket),
-        ...(line.thread ? [linesOfPull(repo.id, line.thread)] : []),
-      ]) {
+      const ofPull = line.thread ? [linesOfPull(repo.id, line.thread)] : [];
+      for (const checkpoint of [linesOfTicket(repo.id, line.ticket), ...ofPull]) {
         await checkpoint.set(session.db, [...((await checkpoint.get(session.db)) ?? []), line].slice(-LINES_KEPT));
       }
     }

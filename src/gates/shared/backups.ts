@@ -7,6 +7,7 @@ import { DAY_MS } from "../../core/time.ts";
 import type { RepoContext } from "../../engine/context.ts";
 import { describeError, isRefusal } from "../../github/errors.ts";
 import { putRef, removeRef } from "../../github/refs.ts";
+import { upsert } from "../../store/rows.ts";
 import type { Db } from "../../store/store.ts";
 
 export const BACKUP_DAYS = 30;
@@ -62,9 +63,8 @@ export async function dropBackup({ api, repo, store }: RepoContext, id: string):
 }
 
 export async function expireBackups(context: RepoContext): Promise<void> {
-  await runAllThenThrow(await expiredBackups(context.store.db, context.repo, context.api.now()), ({ id }) =>
-    dropBackup(context, id),
-  );
+  const expired = await expiredBackups(context.store.db, context.repo, context.api.now());
+  await runAllThenThrow(expired, ({ id }) => dropBackup(context, id));
 }
 
 export function expiredBackups(db: Db, repo: Repo, now: number): Promise<Backup[]> {
@@ -74,11 +74,7 @@ export function expiredBackups(db: Db, repo: Repo, now: number): Promise<Backup[
 }
 
 export async function storeBackup(db: Db, repo: Repo, backup: Backup): Promise<void> {
-  await db
-    .insertInto("ref_backups")
-    .values({ ...backup, repo_id: repo.id })
-    .onConflict((conflict) => conflict.columns(["repo_id", "id"]).doUpdateSet(backup))
-    .execute();
+  await upsert(db, "ref_backups", ["repo_id", "id"], { ...backup, repo_id: repo.id });
 }
 
 function backupsOf(db: Db, repo: Repo) {

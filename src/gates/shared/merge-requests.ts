@@ -69,12 +69,8 @@ export const mergeRequests: GateRequests<MergeRequest> = gateRequests(
 );
 
 /** What the rules' conditions are tested against for a pull request. */
-export function mergeScope({
-  base,
-  impact,
-  compared,
-  involved,
-}: Pick<MergeFacts, "base" | "impact" | "compared" | "involved">): Scope {
+export function mergeScope(facts: Pick<MergeFacts, "base" | "impact" | "compared" | "involved">): Scope {
+  const { base, impact, compared, involved } = facts;
   return {
     paths: impact?.found.paths,
     branches: [base],

@@ -75,32 +75,23 @@ function changesModeUnlike({ before, after }: ExactChange, allowed: ExactChange 
 
 /** Whether two heads make the same change, each against its merge base with `base`. */
 export async function isSameChange(context: RepoContext, base: string, one: string, other: string): Promise<boolean> {
-  const spans = await spansFrom(context, base, one, other);
-  return spans !== undefined && haveSameDiff(context, spans[0], [spans[1]]);
+  const [first, second] = await spansFrom(context, base, [one, other]);
+  return first !== undefined && second !== undefined && haveSameDiff(context, first, [second]);
 }
 
 /** Like `isSameChange`, but also true if `base` has changed other lines of the same files. False when in doubt. */
 export async function isCleanRebase(context: RepoContext, base: string, one: string, other: string): Promise<boolean> {
-  const spans = await spansFrom(context, base, one, other);
-  if (!spans) return false;
-  const [first, second] = spans;
+  const [first, second] = await spansFrom(context, base, [one, other]);
+  if (!first || !second) return false;
   return (
     (await isPartOfDiff(context, first, [second])) === true && (await isPartOfDiff(context, second, [first])) === true
   );
 }
 
-async function spansFrom(
-  { api, repo }: RepoContext,
-  base: string,
-  one: string,
-  other: string,
-): Promise<[Span, Span] | undefined> {
-  const [first, second] = await Promise.all([one, other].map((head) => compare(api, repo, base, head)));
-  return (
-    first &&
-    second && [
-      [first.mergeBase, one],
-      [second.mergeBase, other],
-    ]
-  );
+function spansFrom({ api, repo }: RepoContext, base: string, heads: string[]): Promise<(Span | undefined)[]> {
+  const spanTo = async (head: string): Promise<Span | undefined> => {
+    const comparison = await compare(api, repo, base, head);
+    return comparison && [comparison.mergeBase, head];
+  };
+  return Promise.all(heads.map(spanTo));
 }

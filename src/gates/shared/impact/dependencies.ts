@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { type ChangedFile, touching } from "../../../core/changes/changed-file.ts";
 import { isReadableManifest, type PackageChange, packageChanges } from "../../../core/changes/dependencies.ts";
 import { referenceFormatOf } from "../../../core/changes/references.ts";
+import { groupBy } from "../../../core/group-by.ts";
 import { bullets, code, list } from "../../../core/text.ts";
 import type { GateContext } from "../../../engine/gate.ts";
 import { reviewDependencies } from "../../../github/compare.ts";
@@ -37,12 +38,10 @@ export async function findDependencies(
     [];
   const perFile = changed.map(({ path }) => {
     const all = [...(declared.get(path) ?? []), ...reviewed.filter(({ file }) => file === path)];
-    return { path, packages: all.filter(isFirstOfItsName(new Set())) };
+    return { path, packages: firstOfEachName(all) };
   });
   // Name direct dependencies before the transitive ones from a lockfile.
-  const named = [...declared.values(), ...perFile.map(({ packages }) => packages)]
-    .flat()
-    .filter(isFirstOfItsName(new Set()));
+  const named = firstOfEachName([...declared.values(), ...perFile.map(({ packages }) => packages)].flat());
   const parts = [
     ...named.map(packageText),
     ...perFile.filter(({ packages }) => packages.length === 0).map(({ path }) => code(path)),
@@ -58,7 +57,7 @@ export async function findDependencies(
 
 /** The packages that each manifest changes, for those that can be read on both sides. */
 async function readManifests(
-  context: GateContext,
+  { api, repo }: GateContext,
   from: string,
   head: string,
   files: ChangedFile[],
@@ -68,10 +67,7 @@ async function readManifests(
     .filter(({ path }) => isReadableManifest(path))
     .map(({ path }) => path)
     .slice(0, MOST_MANIFESTS);
-  const [before, after] = await Promise.all([
-    readFiles(context.api, context.repo, from, paths),
-    readFiles(context.api, context.repo, head, paths),
-  ]);
+  const [before, after] = await Promise.all([readFiles(api, repo, from, paths), readFiles(api, repo, head, paths)]);
   const declared = new Map<string, PackageChange[]>();
   for (const path of paths) {
     // Other repos get their turn between two long files.
@@ -83,8 +79,8 @@ async function readManifests(
   return declared;
 }
 
-function isFirstOfItsName(seen: Set<string>): (change: PackageChange) => boolean {
-  return ({ name }) => !seen.has(name) && Boolean(seen.add(name));
+function firstOfEachName(changes: PackageChange[]): PackageChange[] {
+  return [...groupBy(changes, ({ name }) => name).values()].map(([first]) => first);
 }
 
 function packageText({ name, from, to }: PackageChange): string {

@@ -1,5 +1,6 @@
 import { type Involved, type Item, isOpen } from "../../../core/approval/request.ts";
 import { rulesOf } from "../../../core/approval/rules.ts";
+import { groupBy } from "../../../core/group-by.ts";
 import { fullName } from "../../../core/repo.ts";
 import { list } from "../../../core/text.ts";
 import type { PolicyContext } from "../../../engine/context.ts";
@@ -110,16 +111,10 @@ async function denialItem(
 }
 
 function riskItems(risks: ThreadRisk[], own: number | undefined): Item[] {
-  const texts = new Map<string, Set<string>>();
-  for (const risk of risks) {
-    const id = nameOnCard(risk, own);
-    const namesThread = risk.thread === own || risk.text.endsWith(` #${risk.thread}`);
-    texts.set(
-      id,
-      (texts.get(id) ?? new Set<string>()).add(namesThread ? risk.text : `${risk.text}, from #${risk.thread}`),
-    );
-  }
-  return [...texts].map(([id, where]) => riskItem({ id, text: list([...where], 5) }));
+  const sourceOf = ({ thread, text }: ThreadRisk): string =>
+    thread === own || text.endsWith(` #${thread}`) ? text : `${text}, from #${thread}`;
+  const byName = groupBy(risks, (risk) => nameOnCard(risk, own));
+  return [...byName].map(([id, same]) => riskItem({ id, text: list([...new Set(same.map(sourceOf))], 5) }));
 }
 
 // Holds and denials are numbered within their thread, so those of other threads need a longer name.

@@ -94,10 +94,10 @@ async function postReports(
   const { api, repo, store } = job;
   const posting = lastPosting(repo.id, topic);
   const posted = await settleLastPosting(job, posting);
-  const ready = await dropPostedInGap(
-    job,
-    reports.filter(({ id, data }) => !data.backup && !posted.has(id)),
-  );
+  const unposted = reports.filter(({ id, data }) => !data.backup && !posted.has(id));
+  const postedInGap = await findPostedInGap(job, unposted);
+  await markHandled(store.db, postedInGap);
+  const ready = unposted.filter((report) => !postedInGap.includes(report));
   let thread = issue;
 
   async function post(group: PendingReport[]): Promise<void> {
@@ -135,13 +135,6 @@ async function settleLastPosting(job: ReportsJob, posting: Checkpoint<Posting>):
   else retryWhileLagging(api, "the app's own comment", last.at, UNANSWERED_WRITE_MS);
   await posting.clear(store.db);
   return new Set(isUp ? last.inputs.map(({ id }) => id) : []);
-}
-
-/** Marks as handled the reports that were posted before a database restore, and gives the rest. */
-async function dropPostedInGap(job: ReportsJob, reports: PendingReport[]): Promise<PendingReport[]> {
-  const posted = await findPostedInGap(job, reports);
-  await markHandled(job.store.db, posted);
-  return reports.filter((report) => !posted.includes(report));
 }
 
 /** The reports that were posted after the backup, which a restored database has forgotten. */

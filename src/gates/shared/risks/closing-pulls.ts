@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Repo } from "../../../core/repo.ts";
+import { insertIfNew } from "../../../store/rows.ts";
 import type { Db } from "../../../store/store.ts";
 import type { Tables } from "../../../store/tables.ts";
 import type { TicketId } from "../merge-requests.ts";
@@ -22,12 +23,7 @@ export async function setTickets(db: Db, repo: Repo, pull: number, before: Ticke
     repo_id: repo.id,
     pull,
   });
-  for (const ticket of now)
-    await db
-      .insertInto("closing_pulls")
-      .values(rowOf(ticket))
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
+  for (const ticket of now) await insertIfNew(db, "closing_pulls", rowOf(ticket));
   for (const ticket of before.filter((old) => !now.some((one) => isDeepStrictEqual(one, old)))) {
     await db
       .deleteFrom("closing_pulls")
