@@ -8,21 +8,20 @@ import { type Copied, copyDatabase } from "../store/copy.ts";
 import type { Database, Location } from "../store/database.ts";
 import { markRestored } from "../store/restored.ts";
 import { lockDatabase } from "../store/sqlite/open.ts";
-import type { Db } from "../store/store.ts";
 import { openStorage } from "./storage.ts";
+
+type Side = Database & { queue: Queue };
 
 /** A backup of either database is one SQLite file. The server may be running. */
 export async function backUp(source: Location, file: string): Promise<Copied> {
   if (existsSync(file)) throw new Error(`${file} exists. Name a new file.`);
   if (!existsSync(dirname(file))) throw new Error(`There is no folder ${dirname(file)}.`);
   return withTemporaryFile(dirname(file), async (partial) => {
-    const copied = await copy(
-      source,
-      { kind: "sqlite", file: partial },
-      {
-        finish: ({ db }) => sql`pragma journal_mode = delete`.execute(db),
-      },
-    );
+    const copied = await usingBoth(source, { kind: "sqlite", file: partial }, async (from, to) => {
+      const totals = await copyDatabase(from, to);
+      await sql`pragma journal_mode = delete`.execute(to.db);
+      return totals;
+    });
     renameSync(partial, file);
     return copied;
   });
@@ -36,34 +35,21 @@ export async function restore(file: string, target: Location): Promise<Copied> {
     copyFileSync(file, scratch);
     if (existsSync(`${file}-wal`)) copyFileSync(`${file}-wal`, `${scratch}-wal`);
     if (!isKotharoDatabase(scratch)) throw new Error(`${file} is not a backup of Kotharo.`);
-    return copy({ kind: "sqlite", file: scratch }, target, { amend: markRestored });
+    return usingBoth({ kind: "sqlite", file: scratch }, target, (from, to) => copyDatabase(from, to, markRestored));
   });
 }
 
 /** Refuses while a server uses `file`, since whatever it stored afterwards would be left behind. */
 export async function moveToPostgres(file: string, url: string): Promise<Copied> {
   const unlock = lockDatabase(file);
-  return copy({ kind: "sqlite", file }, { kind: "postgres", url }).finally(unlock);
+  return usingBoth({ kind: "sqlite", file }, { kind: "postgres", url }, copyDatabase).finally(unlock);
 }
 
-interface Steps {
-  /** Runs in the copy's own transaction. */
-  amend?(copy: Db): Promise<void>;
-  /** Runs once the copy is complete. */
-  finish?(target: Database): Promise<unknown>;
+function usingBoth<T>(source: Location, target: Location, work: (from: Side, to: Side) => Promise<T>): Promise<T> {
+  return using(source, (from) => using(target, (to) => work(from, to)));
 }
 
-function copy(from: Location, to: Location, { amend, finish }: Steps = {}): Promise<Copied> {
-  return using(from, (source) =>
-    using(to, async (target) => {
-      const copied = await copyDatabase(source, target, amend);
-      await finish?.(target);
-      return copied;
-    }),
-  );
-}
-
-async function using<T>(location: Location, work: (storage: Database & { queue: Queue }) => Promise<T>): Promise<T> {
+async function using<T>(location: Location, work: (side: Side) => Promise<T>): Promise<T> {
   const { database, queue } = await openStorage(location, () => {});
   return work({ ...database, queue }).finally(() => queue.close().finally(database.close));
 }
