@@ -44,11 +44,8 @@ export function compile(source: string, flags: string): State {
   const single = (token: string): Piece => {
     if (ANCHORS.includes(token)) return (next) => state([next], undefined, token);
     if (token.startsWith("(")) return choice();
-    return (next) =>
-      state(
-        [next],
-        characters(`${flags}/${token}`, () => new RegExp(token, flags)),
-      );
+    const reads = characters(`${flags}/${token}`, () => new RegExp(token, flags));
+    return (next) => state([next], reads);
   };
   const repeated = (piece: Piece): Piece => {
     const sign = tokens.at(-1)?.[0];

@@ -67,32 +67,26 @@ export function committedEntries(
 
 /** Says which loosenings have no effect, and which have more than a team may expect. */
 export function warningsOf(stack: Stack, level: Level): Problem[] {
-  const { repo, user, tightening } = stack;
-  const draft = stack.draft ?? [];
-  const added = (read: (layers: Layer[]) => Sourced<string>[]): Sourced<string>[] => {
+  const { repo, user, tightening, draft = [] } = stack;
+  const added = <T>(read: (layers: Layer[]) => Sourced<T>[]): Sourced<T>[] => {
     const committed = new Set(read(repo).map(({ value }) => value));
     return read(draft).filter(({ value }) => !committed.has(value));
   };
   const allows = (layers: Layer[]): Sourced<string>[] => actionsIn(layers, "allow");
   const devs = (layers: Layer[]): Sourced<string>[] => entriesOf(layers, "github", "environments", "dev");
-  const levels = [...levelsIn(tightening), ...(added(levelsIn) as Sourced<Level>[])];
+  const looser = [...levelsIn(tightening), ...added(levelsIn)].filter(({ value }) => isLooser(value, level));
   const guidedTeam = levelsIn(tightening).find(({ value, origin }) => value === "guided" && origin.layer === "team");
   const asked = new Set(actionsIn(stack.all, "ask").map(({ value }) => value));
+  const despiteTeam = guidedTeam ? committedEntries(stack, allows).filter(({ value }) => !asked.has(value)) : [];
 
   return [
-    ...levels.filter(({ value }) => isLooser(value, level)).flatMap((entry) => noEffect("autonomy.level", entry)),
-    ...[...allows(tightening), ...added(allows)].flatMap((entry) => noEffect("autonomy.allow", entry)),
-    ...[...devs([...tightening, ...user]), ...added(devs)].flatMap((entry) =>
-      noEffect("github.environments.dev", entry),
-    ),
-    ...(guidedTeam ? committedEntries(stack, allows) : [])
-      .filter(({ value }) => !asked.has(value))
-      .flatMap(({ value, origin }) =>
-        warning(
-          origin,
-          `autonomy.allow: "${value}" runs unasked although the team profile is guided. To stop that, add it to the profile's autonomy.ask.`,
-        ),
-      ),
+    ...noEffect("autonomy.level", looser),
+    ...noEffect("autonomy.allow", [...allows(tightening), ...added(allows)]),
+    ...noEffect("github.environments.dev", [...devs([...tightening, ...user]), ...added(devs)]),
+    ...despiteTeam.flatMap(({ value, origin }) => {
+      const message = `autonomy.allow: "${value}" runs unasked although the team profile is guided. To stop that, add it to the profile's autonomy.ask.`;
+      return warning(origin, message);
+    }),
   ];
 }
 
@@ -112,10 +106,12 @@ export function overruledDevs(policy: Pick<Policy, "environments">): Problem[] {
   });
 }
 
-function noEffect(key: string, { value, origin }: Sourced<string>): Problem[] {
-  const why = WHY_NOT[origin.layer as LayerName] ?? "only the repo's file may set it";
-  const remedy = origin.layer === "repo" ? "Commit it." : `To loosen, set it in the committed ${SETTINGS_PATH}.`;
-  return warning(origin, `${key}: "${value}" has no effect, because ${why}. ${remedy}`);
+function noEffect(key: string, entries: Sourced<string>[]): Problem[] {
+  return entries.flatMap(({ value, origin }) => {
+    const why = WHY_NOT[origin.layer as LayerName] ?? "only the repo's file may set it";
+    const remedy = origin.layer === "repo" ? "Commit it." : `To loosen, set it in the committed ${SETTINGS_PATH}.`;
+    return warning(origin, `${key}: "${value}" has no effect, because ${why}. ${remedy}`);
+  });
 }
 
 function warning(origin: Origin, message: string): Problem[] {

@@ -16,6 +16,8 @@ export interface SettingRow {
 
 const LONG_LIST = 8;
 
+const sorted = (names: string[]): string[] => [...new Set(names)].sort();
+
 export function originText(origin: Origin): string {
   return origin.layer === "default" ? "default" : `${origin.file}:${origin.line}`;
 }
@@ -52,12 +54,8 @@ export function entriesByKey(policy: Values): Record<string, Sourced<string>[]> 
 
 /** Like `entriesByKey`, but without origins or order, so that it is equal for policies that mean the same. */
 export function effectiveValues(policy: Values): Record<string, string[]> {
-  return Object.fromEntries(
-    Object.entries(entriesByKey(policy)).map(([key, entries]) => [
-      key,
-      [...new Set(entries.map(({ value }) => value))].sort(),
-    ]),
-  );
+  const byKey = Object.entries(entriesByKey(policy));
+  return Object.fromEntries(byKey.map(([key, entries]) => [key, sorted(entries.map(({ value }) => value))]));
 }
 
 /** How the ledger names a policy. */
@@ -82,8 +80,7 @@ export function whyNoRows(policy: Policy, key: string): string {
   return notASetting(key, Object.keys(entriesByKey(policy)));
 }
 
-export function ruleSummary(rule: ApprovalRule): string {
-  const sorted = (names: string[]): string[] => [...new Set(names)].sort();
+function ruleSummary(rule: ApprovalRule): string {
   const anyone = rule.role === "write" ? "anyone with write access" : `anyone with the ${rule.role} role`;
   const from = sorted(rule.from).map((name) => `@${name}`);
   return [

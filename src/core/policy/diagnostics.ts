@@ -47,13 +47,10 @@ export function diagnosticsOfRules({ github }: ParsedSettings): Diagnostic[] {
     const { from = [], count = 1 } = rule;
     const path = ["github", "approval", index];
     const unseen = (rule.for ?? []).filter((action) => isLevelAction(action) && action !== "deploy-dev");
-    const warnings = unseen.map((action) =>
-      diagnostic(
-        "warning",
-        [...path, "for"],
-        `"${action}" is never asked about on GitHub, so no rule applies to it. Remove it.`,
-      ),
-    );
+    const warnings = unseen.map((action) => {
+      const message = `"${action}" is never asked about on GitHub, so no rule applies to it. Remove it.`;
+      return diagnostic("warning", [...path, "for"], message);
+    });
     warnings.push(...checkConditions(rule, path));
     const people = new Set(from.map(accountName)).size;
     if (people === 0 || people >= count || from.some(isGroup)) return warnings;

@@ -71,20 +71,15 @@ export function withSetting(file: SettingsFile, setting: Setting): FileEdit | Re
 /** Why a value that was just set in `file` is not, or not wholly, in force in `policy`. */
 export function whyNotInForce(policy: Policy, file: string, { key, value }: Setting): string[] {
   const warnings = policy.problems.filter((problem) => problem.file === file && problem.message.startsWith(key));
-  const inForce = entriesByKey(policy);
-  const overruled = [value].flat().flatMap((entry) => {
-    if (key === "autonomy.level" && policy.level.value !== entry) {
-      const { origin } = policy.level;
-      return origin.layer === "default"
-        ? []
-        : [`The level stays ${policy.level.value}, as set in ${originText(origin)}.`];
-    }
-    const ask = key === "autonomy.allow" && inForce["autonomy.ask"]?.find(({ value }) => value === actionNamed(entry));
-    return ask && warnings.length === 0
-      ? [`${ask.value} still asks, because of ${originText(ask.origin)}. Ask always wins.`]
-      : [];
-  });
-  return [...warnings.map(({ message }) => message), ...overruled];
+  const reasons = warnings.map(({ message }) => message);
+  const { level } = policy;
+  if (key === "autonomy.level" && level.value !== value && level.origin.layer !== "default")
+    return [...reasons, `The level stays ${level.value}, as set in ${originText(level.origin)}.`];
+  if (key !== "autonomy.allow" || reasons.length > 0) return reasons;
+
+  const asks = entriesByKey(policy)["autonomy.ask"];
+  const overruled = [value].flat().flatMap((entry) => asks?.find((ask) => ask.value === actionNamed(entry)) ?? []);
+  return overruled.map((ask) => `${ask.value} still asks, because of ${originText(ask.origin)}. Ask always wins.`);
 }
 
 function droppedBy({ key, value }: Setting, file: SettingsFile): string | undefined {
@@ -118,13 +113,11 @@ function patched(before: string, setting: Setting): string | undefined {
 function assign(document: unknown, { key, value }: Setting): unknown {
   const path = key.split(".");
   const last = path.pop() as string;
-  const table = path.reduce(
-    (parent, name) => {
-      if (!isTable(parent[name])) parent[name] = Object.create(Object.getPrototypeOf(parent));
-      return parent[name] as Record<string, unknown>;
-    },
-    document as Record<string, unknown>,
-  );
+  let table = document as Record<string, unknown>;
+  for (const name of path) {
+    if (!isTable(table[name])) table[name] = Object.create(Object.getPrototypeOf(table));
+    table = table[name] as Record<string, unknown>;
+  }
   table[last] = value;
   return document;
 }

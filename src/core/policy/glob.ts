@@ -28,14 +28,10 @@ export function whyUnmatchable(glob: string): string | undefined {
 }
 
 export function matchesGlob(glob: string, name: string): boolean {
-  return (
-    name !== "" &&
-    (name === glob ||
-      accepts(
-        automata(glob, () => compile(sourceOf(glob), OPTIONS.flags)),
-        name,
-      ))
-  );
+  if (name === "") return false;
+  if (name === glob) return true;
+  const first = automata(glob, () => compile(sourceOf(glob), OPTIONS.flags));
+  return accepts(first, name);
 }
 
 /** Tests many names against all the globs at once. Undefined for a name that is left when `maxSteps` are spent. */

@@ -1,7 +1,6 @@
 import type { GrantKindName } from "./actions.ts";
 import { policyDigest } from "./describe.ts";
-import type { Layer } from "./layers.ts";
-import { entriesOf } from "./layers.ts";
+import { entriesOf, type Layer } from "./layers.ts";
 import { actionNamed } from "./names.ts";
 import type { Policy } from "./policy.ts";
 

@@ -7,13 +7,11 @@ import { hasError, readLayer, type SettingsDocument } from "./read-layer.ts";
 import type { ParsedSettings } from "./schema.ts";
 import type { Path } from "./toml-lines.ts";
 
-export type FileOrigin = Exclude<Origin, { layer: "default" }>;
-
 /** What a file, or one block of it, puts in force. */
 export interface Layer {
   file: SettingsFile;
   settings: ParsedSettings;
-  originOf(path: Path): FileOrigin;
+  originOf(path: Path): Origin;
   rules: ApprovalRule[];
 }
 
@@ -42,7 +40,7 @@ export function entriesOf<T extends string = string>(layers: Layer[], ...path: s
 }
 
 function layerOf(file: SettingsFile, { settings, lineOf }: SettingsDocument, role: ApprovalRule["role"]): Layer {
-  const originOf = (path: Path): FileOrigin => ({ layer: file.layer, file: file.file, line: lineOf(path) });
+  const originOf = (path: Path): Origin => ({ layer: file.layer, file: file.file, line: lineOf(path) });
   const rules = (settings.github?.approval ?? []).map((rule, index) => ({
     ...DEFAULT_RULE,
     ...withConditionsGathered(rule),

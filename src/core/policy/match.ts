@@ -88,10 +88,9 @@ export function patternsOf(policy: Policy, defaultBranch: string, branch: string
 }
 
 export function environmentClass(policy: Pick<Policy, "environments">, name: string): Sourced<EnvironmentClass> {
+  const matches = (glob: Sourced<string>): boolean => matchesGlob(withoutSlashes(glob.value), withoutSlashes(name));
   for (const value of ["production", "shared", "dev"] as const) {
-    const found = policy.environments[value].find((glob) =>
-      matchesGlob(withoutSlashes(glob.value), withoutSlashes(name)),
-    );
+    const found = policy.environments[value].find(matches);
     if (found) return { value, origin: found.origin };
   }
   return { value: "shared", origin: { layer: "default" } };

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { GrantKindName } from "./actions.ts";
-import { ACTIONS, type Lane, type Level, type LevelAction, type Stop } from "./actions.ts";
+import { ACTIONS, type GrantKindName, type Lane, type Level, type LevelAction, type Stop } from "./actions.ts";
 
 export const LayerName = z.enum(["user", "repo", "local", "claude-md", "team"]);
 export type LayerName = z.infer<typeof LayerName>;

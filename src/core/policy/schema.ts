@@ -88,10 +88,8 @@ const conditions = Object.fromEntries(
   CONDITION_NAMES.map((name) => {
     const { whyNot, example, description } = CONDITIONS[name];
     const entries = listOf(text(whyNot), example, description).unwrap();
-    return [
-      name,
-      entries.min(1, { error: "is empty. Add an entry, or remove the line." }).optional().describe(description),
-    ];
+    const notEmpty = entries.min(1, { error: "is empty. Add an entry, or remove the line." });
+    return [name, notEmpty.optional().describe(description)];
   }),
 ) as Record<ConditionName, z.ZodOptional<z.ZodArray<z.ZodString>>>;
 
