@@ -37,19 +37,8 @@ export function rowOf(
 ): Row {
   const { verdict, pull = null, approvers = [], proof = null, request = null, breach = null, note = null } = finding;
   const at = made ? new Date(made.at).toISOString() : null;
-  return {
-    sha,
-    pull,
-    verdict,
-    approvers,
-    proof,
-    how,
-    at,
-    by: made?.by ? loginOf(made.by) : null,
-    request,
-    breach,
-    note,
-  };
+  const by = made?.by ? loginOf(made.by) : null;
+  return { sha, pull, verdict, approvers, proof, how, at, by, request, breach, note };
 }
 
 export const Report = z.object({

@@ -68,21 +68,14 @@ export class Yeses {
   }
 
   async ofBreach({ id, state, settled }: Breach): Promise<Finding> {
-    if (state !== "acknowledged" || !settled)
-      return {
-        verdict: "unapproved",
-        breach: id,
-        note: `It is breach ${id}. Restore it, or accept it with /kotharo ack ${id} <reason>.`,
-      };
+    if (state !== "acknowledged" || !settled) {
+      const note = `It is breach ${id}. Restore it, or accept it with /kotharo ack ${id} <reason>.`;
+      return { verdict: "unapproved", breach: id, note };
+    }
     const request = await findRequest(this.#context.store.db, settled.requestId ?? "");
+    const yes = request && (await this.ofRequest(request));
     const note = `Breach ${id} was accepted${settled.reason ? `: ${settled.reason}` : "."}`;
-    return {
-      ...(request && (await this.ofRequest(request))),
-      verdict: "acknowledged",
-      approvers: settled.by,
-      breach: id,
-      note,
-    };
+    return { ...yes, verdict: "acknowledged", approvers: settled.by, breach: id, note };
   }
 
   /** The request that the app carried out with this move. Only the app's own move counts: anyone could repeat it. */
@@ -134,12 +127,8 @@ export class Yeses {
 
   async #ofGrant(id: string): Promise<Finding> {
     const grant = await this.#once(`grant ${id}`, () => findGrant(this.#context.store.db, id));
-    return {
-      verdict: "granted",
-      request: grant?.requestId,
-      ...givenBy(grant?.yeses ?? []),
-      note: `Grant ${id} covered it.`,
-    };
+    const note = `Grant ${id} covered it.`;
+    return { verdict: "granted", request: grant?.requestId, ...givenBy(grant?.yeses ?? []), note };
   }
 }
 

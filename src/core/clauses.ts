@@ -1,7 +1,6 @@
 import { whyUnmatchable } from "./policy/glob.ts";
 import { selects } from "./policy/match.ts";
-import type { RepoName } from "./repo.ts";
-import { fullName } from "./repo.ts";
+import { fullName, type RepoName } from "./repo.ts";
 import { code } from "./text.ts";
 import { DAY_MS, HOUR_MS } from "./time.ts";
 

@@ -1,7 +1,6 @@
 import type { EndState, OpenState } from "./approval/request.ts";
 import type { Decision, View } from "./cards/view.ts";
-import type { RepoName } from "./repo.ts";
-import { fullName } from "./repo.ts";
+import { fullName, type RepoName } from "./repo.ts";
 
 /** In hex digits. */
 export const REQUEST_ID_LENGTH = 12;

@@ -12,16 +12,16 @@ export function asksCodeOwners({ from }: ApprovalRule): boolean {
 /** Turns a rule that asks code owners into plain rules that name people: one for each set of owners. */
 export function ownerRules(rule: ApprovalRule, scope: Scope): ApprovalRule[] {
   const named = { ...rule, from: rule.from.filter((name) => name !== CODE_OWNERS) };
-  const { ownership = { problem: "its code owners were not read" } } = scope;
   const hasNoFiles = scope.notAbout?.includes("paths");
   if (hasNoFiles && rule.for.length === 0) return [named];
 
+  const { ownership = { problem: "its code owners were not read" } } = scope;
+  const owners =
+    hasNoFiles && !scope.paths ? { problem: "it changes no files that could have a code owner" } : ownership;
   const rules =
-    hasNoFiles && !scope.paths
-      ? [fallback(named, "it changes no files that could have a code owner")]
-      : "problem" in ownership
-        ? [fallback(named, ownership.problem)]
-        : ownership.groups.flatMap((group) => groupRules(named, group));
+    "problem" in owners
+      ? [fallback(named, owners.problem)]
+      : owners.groups.flatMap((group) => groupRules(named, group));
   // However few owners there are, the rule still takes `count` people.
   return rules.some(({ count }) => count === rule.count) ? rules : [...rules, named];
 }

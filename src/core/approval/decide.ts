@@ -30,11 +30,7 @@ export const Need = z.object({
 });
 export type Need = z.infer<typeof Need>;
 
-export const ItemVerdict = z.object({
-  item: Item,
-  needs: z.array(Need),
-  met: z.boolean(),
-});
+export const ItemVerdict = z.object({ item: Item, needs: z.array(Need), met: z.boolean() });
 export type ItemVerdict = z.infer<typeof ItemVerdict>;
 
 export const Verdict = z.object({

@@ -64,10 +64,7 @@ export const Allowance = z.object({
 export type Allowance = z.infer<typeof Allowance>;
 
 /** Someone whom `self = false` excludes. */
-export const Involved = z.object({
-  id: z.number(),
-  as: z.enum(["requester", "author", "pusher", "assigner"]),
-});
+export const Involved = z.object({ id: z.number(), as: z.enum(["requester", "author", "pusher", "assigner"]) });
 export type Involved = z.infer<typeof Involved>;
 
 /** What a request asks, as it stands now. */

@@ -28,14 +28,10 @@ export function renderCard(view: View): string {
 
 /** The card's text: what waits, what to type and who can, then the detail. */
 export function renderSummary(view: View): string {
-  const text = paragraphs(
-    renderStatus(view),
-    ...view.sections.filter(({ writersOnly }) => !writersOnly).map(renderSection),
-  );
-  return paragraphs(
-    fitComment(text, `The rest is too long for a comment. [See all of it](${view.url}).`),
-    footer(view),
-  );
+  const sections = view.sections.filter(({ writersOnly }) => !writersOnly).map(renderSection);
+  const text = paragraphs(renderStatus(view), ...sections);
+  const fitting = fitComment(text, `The rest is too long for a comment. [See all of it](${view.url}).`);
+  return paragraphs(fitting, footer(view));
 }
 
 /** The top of the card. */
@@ -48,7 +44,7 @@ export function renderStatus(view: View): string {
   );
 }
 
-export function heading({ ending, verdict, title }: View): string {
+function heading({ ending, verdict, title }: View): string {
   return `${ICONS[ending?.state ?? verdict.state]} ${ending?.label ?? STATE_LABELS[verdict.state]}: ${title}`;
 }
 
@@ -57,12 +53,10 @@ export function nextStep(view: View): string | undefined {
   switch (view.verdict.state) {
     case "waiting":
       return paragraphs(freezeNote(view.verdict), howToAnswer(view), whoCanAnswer(view.verdict));
-    case "denied":
-      return paragraphs(
-        ...standingDenials(view.verdict)
-          .slice(0, 10)
-          .map((denial) => denialText(view, denial)),
-      );
+    case "denied": {
+      const shown = standingDenials(view.verdict).slice(0, 10);
+      return paragraphs(...shown.map((denial) => denialText(view, denial)));
+    }
     case "blocked":
       return view.blocker;
     case "allowed":

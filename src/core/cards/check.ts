@@ -70,13 +70,8 @@ export function sharedCheck(sharers: Sharer[]): Check | undefined {
 
 export function groupCheck(pulls: number[], unapproved: number[], url: string): Check {
   if (unapproved.length === 0) {
-    return {
-      conclusion: "success",
-      title: `Approved: ${numbers(pulls)}`,
-      summary: "Every pull request in this group has a yes.",
-      url,
-      buttons: [],
-    };
+    const summary = "Every pull request in this group has a yes.";
+    return { conclusion: "success", title: `Approved: ${numbers(pulls)}`, summary, url, buttons: [] };
   }
   const summary = `This group holds ${numbers(pulls)}. Get a yes for ${numbers(unapproved)}, then add it to the queue again.`;
   return { conclusion: "failure", title: `No yes for ${numbers(unapproved)}`, summary, url, buttons: [] };
@@ -104,7 +99,7 @@ export function unreadableGroupCheck(url: string): Check {
   return { conclusion: "failure", title: "The merge group cannot be read", summary, url, buttons: [] };
 }
 
-/** Takes the place of a pass that a pull request left behind. `fate` is what became of it, such as "closed". */
+/** Takes the place of a pass that a pull request left behind. */
 export function leftBehindCheck(thread: number, url: string): Check {
   return heldCheck(
     "No open pull request has a yes for this commit",
