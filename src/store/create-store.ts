@@ -1,5 +1,6 @@
 import type { Queue } from "../core/queue.ts";
 import { asSql, type Database } from "./database.ts";
+import { insertIfNew } from "./rows.ts";
 import type { Session, Store } from "./store.ts";
 
 /** Joins a database and the queue that lives in it. Closing the store closes both. */
@@ -14,10 +15,8 @@ export function createStore(database: Database, queue: Queue): Store {
         db,
         addJobs(jobs) {
           hasEnqueued ||= jobs.length > 0;
-          return queue.enqueue(
-            asSql(db),
-            jobs.map((job) => ({ ...job, deliveryId })),
-          );
+          const withDelivery = jobs.map((job) => ({ ...job, deliveryId }));
+          return queue.enqueue(asSql(db), withDelivery);
         },
       }),
     );
@@ -33,14 +32,9 @@ export function createStore(database: Database, queue: Queue): Store {
     },
     accept: ({ id, event }, work) =>
       transaction(async (session) => {
-        const added = await session.db
-          .insertInto("deliveries")
-          .values({ id, event, received_at: Date.now() })
-          .onConflict((conflict) => conflict.doNothing())
-          .returning("id")
-          .execute();
-        if (added.length > 0) await work(session);
-        return added.length > 0;
+        const isNew = await insertIfNew(session.db, "deliveries", { id, event, received_at: Date.now() });
+        if (isNew) await work(session);
+        return isNew;
       }, id),
     async withLock(key, work) {
       const result = Promise.allSettled([lastInLine.get(key)]).then(() => database.withLock(key, work));

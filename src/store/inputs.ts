@@ -7,36 +7,18 @@ export interface StoredInput<T> {
   id: number;
   key: string;
   data: T;
-  deliveryId: string | null;
 }
 
 /** Gives false, and does nothing, if the subject has had an input with this key. */
-export async function addInput(
-  db: Db,
-  subject: string,
-  key: string,
-  data: unknown,
-  deliveryId?: string,
-): Promise<boolean> {
+export function addInput(db: Db, subject: string, key: string, data: unknown, deliveryId?: string): Promise<boolean> {
   const row = { subject, key, data: JSON.stringify(data), delivery_id: deliveryId ?? null, received_at: Date.now() };
   return insertIfNew(db, "inputs", { ...row, handled: 0 });
 }
 
 /** In the order they arrived. */
 export async function pendingInputs<T>(db: Db, subject: string, schema: z.ZodType<T>): Promise<StoredInput<T>[]> {
-  const rows = await db
-    .selectFrom("inputs")
-    .selectAll()
-    .where("subject", "=", subject)
-    .where("handled", "=", 0)
-    .orderBy("id")
-    .execute();
-  return rows.map((row) => ({
-    id: row.id,
-    key: row.key,
-    data: readJson(schema, row.data, `input ${row.id}`),
-    deliveryId: row.delivery_id,
-  }));
+  const rows = await ofSubject(db, subject).selectAll().where("handled", "=", 0).orderBy("id").execute();
+  return rows.map(({ id, key, data }) => ({ id, key, data: readJson(schema, data, `input ${id}`) }));
 }
 
 export async function hasInput(db: Db, subject: string, key: string): Promise<boolean> {
@@ -48,12 +30,11 @@ export async function isPending(db: Db, subject: string, key: string): Promise<b
 }
 
 function findInput(db: Db, subject: string, key: string): Promise<{ handled: number } | undefined> {
-  return db
-    .selectFrom("inputs")
-    .select("handled")
-    .where("subject", "=", subject)
-    .where("key", "=", key)
-    .executeTakeFirst();
+  return ofSubject(db, subject).select("handled").where("key", "=", key).executeTakeFirst();
+}
+
+function ofSubject(db: Db, subject: string) {
+  return db.selectFrom("inputs").where("subject", "=", subject);
 }
 
 export async function replaceInput(db: Db, id: number, data: unknown): Promise<void> {

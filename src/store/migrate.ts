@@ -1,4 +1,4 @@
-import { type Kysely, Migrator, sql } from "kysely";
+import { type Kysely, type Migration, Migrator, sql } from "kysely";
 import { createTables } from "./migrations/001-tables.ts";
 import { addTypedState } from "./migrations/002-typed-state.ts";
 import { addAgentKeys } from "./migrations/003-agent-keys.ts";
@@ -32,11 +32,9 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, dialect: Dialect) => Prom
 };
 
 export async function migrate(db: Db, dialect: Dialect): Promise<void> {
-  const migrations = Object.entries(MIGRATIONS).map(([name, up]) => [
-    name,
-    { up: (session: Kysely<unknown>) => up(session, dialect) },
-  ]);
-  const provider = { getMigrations: async () => Object.fromEntries(migrations) };
+  const migrations: Record<string, Migration> = {};
+  for (const [name, up] of Object.entries(MIGRATIONS)) migrations[name] = { up: (session) => up(session, dialect) };
+  const provider = { getMigrations: async () => migrations };
   // Kysely uses a transaction only on PostgreSQL, and a kill must not leave half a schema. SQLite has one connection.
   if (dialect === "sqlite") await sql`begin immediate`.execute(db);
   const { error } = await new Migrator({ db, provider }).migrateToLatest();

@@ -55,17 +55,12 @@ export async function openRequestsAnsweredBy(
     .innerJoin("answers", "answers.request_id", "requests.id")
     .where("requests.state", "in", OPEN_STATES)
     .where("answers.withdrawn", "is", null)
-    .select(["requests.id", "repo_id", "thread", "installation_id", "answers.data"])
+    .select(["requests.id", "repo_id as repoId", "thread", "installation_id as installationId", "answers.data"])
     .orderBy("requests.id")
     .execute();
   return rows
     .filter(({ data }) => readJson(BY, data, "answer").by.id === userId)
-    .map((row) => ({
-      id: row.id,
-      repoId: row.repo_id,
-      thread: row.thread || undefined,
-      installationId: row.installation_id,
-    }));
+    .map(({ id, repoId, thread, installationId }) => ({ id, repoId, thread: thread || undefined, installationId }));
 }
 
 /** For each of these requests that has left the state `waiting`, a text that changes whenever its verdict does. */

@@ -12,14 +12,11 @@ export type RepoStatus = Pick<
 };
 
 export function repoStatuses(db: Db): Promise<RepoStatus[]> {
+  const pending = sql<number>`(select count(*) from inputs where subject = 'repo:' || repos.id || ':0' and handled = 0)`;
   return db
     .selectFrom("repos")
     .select(["id", "owner", "name", "level", "level_origin", "enforcement", "enforcement_reason", "checked_at"])
-    .select(
-      sql<number>`(select count(*) from inputs where subject = 'repo:' || repos.id || ':0' and handled = 0)`.as(
-        "pending",
-      ),
-    )
+    .select(pending.as("pending"))
     .where("active", "=", 1)
     .orderBy(sql`lower(owner)`)
     .orderBy(sql`lower(name)`)

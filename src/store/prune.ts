@@ -2,6 +2,7 @@ import { type Expression, sql } from "kysely";
 import { DAY_MS } from "../core/time.ts";
 import type { Store } from "./store.ts";
 import type { Tables } from "./tables.ts";
+
 /** Well past the longest that GitHub can redeliver a webhook: seven days, on Enterprise Server. */
 export const KEPT_MS = 30 * DAY_MS;
 const BATCH = 1000;

@@ -39,16 +39,8 @@ export async function saveInstallation(db: Db, installation: Installation): Prom
 }
 
 function toRepo(row: Selectable<Tables["repos"]>): Repo {
-  const { id, owner, name } = row;
-  return {
-    id,
-    nodeId: row.node_id,
-    installationId: row.installation_id,
-    owner,
-    name,
-    defaultBranch: row.default_branch,
-    active: row.active === 1,
-  };
+  const { id, node_id: nodeId, installation_id: installationId, owner, name, default_branch: defaultBranch } = row;
+  return { id, nodeId, installationId, owner, name, defaultBranch, active: row.active === 1 };
 }
 
 function toRow({ id, nodeId, installationId, owner, name, defaultBranch, active }: Repo) {

@@ -1,7 +1,7 @@
 import { randomBytes, randomInt } from "node:crypto";
 import { type Selectable, sql } from "kysely";
 import { z } from "zod";
-import { EndState, OPEN_STATES } from "../core/approval/request.ts";
+import { EndState, isOpen, OPEN_STATES } from "../core/approval/request.ts";
 import { Decision, Display } from "../core/cards/view.ts";
 import { type Draft, REQUEST_ID_LENGTH, type Request } from "../core/request.ts";
 import { checkStored, readJson } from "./json.ts";
@@ -113,6 +113,10 @@ export async function unfinishedRequests(db: Db, repoId: number, place: RequestP
   return rows.map((row) => ({ ...row, state: State.parse(row.state), card: row.card ?? undefined }));
 }
 
+export async function hasOpenRequest(db: Db, repoId: number, thread: number): Promise<boolean> {
+  return (await unfinishedRequests(db, repoId, { thread })).some(({ state }) => isOpen(state));
+}
+
 /** Marks these requests to be read again at their job's next run. */
 export async function markStale(db: Db, ids: string[]): Promise<void> {
   // One order for all transactions, so that PostgreSQL cannot deadlock.
@@ -158,17 +162,8 @@ export function toRequest(row: Row): Request {
   };
 }
 
-function toRow({
-  repoId,
-  thread,
-  facts,
-  decision,
-  view,
-  card,
-  createdAt,
-  changedAt,
-  ...rest
-}: Request): Omit<Row, "stale"> {
+function toRow(request: Request): Omit<Row, "stale"> {
+  const { repoId, thread, facts, decision, view, card, createdAt, changedAt, ...rest } = request;
   return {
     ...rest,
     repo_id: repoId,

@@ -1,5 +1,5 @@
 import type { Kysely } from "kysely";
-import type { NewJob, QueuedJob, QueueStats } from "../core/queue.ts";
+import type { NewJob, Queue, QueuedJob } from "../core/queue.ts";
 import type { Tables } from "./tables.ts";
 
 export type Db = Kysely<Tables>;
@@ -11,7 +11,7 @@ export interface Session {
   addJobs(jobs: NewJob[]): Promise<void>;
 }
 
-export interface Store extends Session {
+export interface Store extends Session, Pick<Queue, "isIdle" | "stats"> {
   /** `work` must use only the session it is given, and must not call GitHub. */
   transaction<T>(work: (session: Session) => Promise<T>): Promise<T>;
   /** Stores a delivery together with what `work` writes, durably. Gives false, and skips `work`, for a repeat. */
@@ -20,9 +20,6 @@ export interface Store extends Session {
   withLock<T>(key: string, work: () => Promise<T>): Promise<T>;
   /** Starts running jobs. Jobs for one subject never overlap. One that throws is retried with back-off, for ever. */
   startWork(run: (job: QueuedJob) => Promise<void>): Promise<void>;
-  /** Whether no job is running, due or awaiting a retry, on any replica. */
-  isIdle(): Promise<boolean>;
-  stats(): Promise<QueueStats>;
   /** Lets running jobs end, then closes the database. */
   close(): Promise<void>;
 }

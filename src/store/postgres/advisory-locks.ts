@@ -21,7 +21,8 @@ export class AdvisoryLocks {
   /** Never waits, so one connection serves any number of locks. It does not keep out other callers in this process. */
   tryLock(key: string): Promise<Claim | undefined> {
     return this.#use(async (client) => {
-      if (!(await tryLock(client, key))) return undefined;
+      const { rows } = await client.query("select pg_try_advisory_lock(hashtextextended($1, 0)) as locked", [key]);
+      if (!rows[0].locked) return undefined;
       // A lock lasts exactly as long as the connection that took it.
       const isLost = (): boolean => this.#client !== client;
       const isHeld = (): Promise<boolean> =>
@@ -74,9 +75,4 @@ export class AdvisoryLocks {
     this.#client = client;
     return client;
   }
-}
-
-async function tryLock(client: pg.Client, key: string): Promise<boolean> {
-  const { rows } = await client.query("select pg_try_advisory_lock(hashtextextended($1, 0)) as locked", [key]);
-  return rows[0].locked;
 }
