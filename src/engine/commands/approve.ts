@@ -12,13 +12,9 @@ export const approve: Command = {
   name: "approve",
   who: "approvers",
   usage: [
-    { syntax: "approve [sha or id]", does: "says yes to what the card lists, or to its next stop", who: "approvers" },
-    {
-      syntax: "approve [sha or id] <item>…",
-      does: "says yes to the stops or risk gates that it names",
-      who: "approvers",
-    },
-    { syntax: "approve [sha or id] all", does: "says yes to everything but risk gates", who: "approvers" },
+    { syntax: "approve [sha or id]", does: "says yes to what the card lists, or to its next stop" },
+    { syntax: "approve [sha or id] <item>…", does: "says yes to the stops or risk gates that it names" },
+    { syntax: "approve [sha or id] all", does: "says yes to everything but risk gates" },
   ],
 
   async run(context, { attempt, rest }) {

@@ -23,8 +23,8 @@ export interface CommandContext extends ThreadContext, AnswerContext {
 
 export interface Command {
   name: string;
-  /** Each way to type it, after `/kotharo `, with what it does. `/kotharo help` and the manual are made from these. */
-  usage: { syntax: string; does: string; who: Audience | "maintainers" }[];
+  /** Each way to type it, after `/kotharo `, for `/kotharo help` and the manual. `who` defaults to the command's. */
+  usage: { syntax: string; does: string; who?: Audience | "maintainers" }[];
   /** Who may use it. The engine enforces `writers`. A command for `approvers` must check the person itself. */
   who: Audience;
   /** True if it can only stop something. No check passes while it is pending, and it is run again after a restore. */

@@ -7,9 +7,7 @@ export const deny: Command = {
   name: "deny",
   who: "approvers",
   tightens: true,
-  usage: [
-    { syntax: "deny [sha or id] [reason]", does: "says no to one request, or to all in the thread", who: "approvers" },
-  ],
+  usage: [{ syntax: "deny [sha or id] [reason]", does: "says no to one request, or to all in the thread" }],
 
   async run(context, line) {
     const { requests, others } = await namedRequests(context, line);

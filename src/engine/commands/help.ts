@@ -12,7 +12,7 @@ const AUDIENCES: Record<Audience | "maintainers", string> = {
 export const help: Command = {
   name: "help",
   who: "anyone",
-  usage: [{ syntax: "help", does: "shows this table", who: "anyone" }],
+  usage: [{ syntax: "help", does: "shows this table" }],
   run: async (context) => ({
     reply: paragraphs(
       "### Kotharo's commands",
@@ -24,11 +24,11 @@ export const help: Command = {
 
 /** docs/commands.md holds this table too, and a test keeps the two the same. */
 export function usageTable(commands: Command[]): string {
-  const rows = [...commands.filter((command) => command !== help), help]
-    .flatMap(({ usage }) => usage)
-    .map(
-      ({ syntax, does, who }) =>
-        `| ${code(`/kotharo ${syntax}`).replaceAll("|", "\\|")} | ${does} | ${AUDIENCES[who]} |`,
-    );
+  const rows = [...commands.filter((command) => command !== help), help].flatMap((command) =>
+    command.usage.map(({ syntax, does, who = command.who }) => {
+      const typed = code(`/kotharo ${syntax}`).replaceAll("|", "\\|");
+      return `| ${typed} | ${does} | ${AUDIENCES[who]} |`;
+    }),
+  );
   return ["| Command | What it does | Who |", "|---|---|---|", ...rows].join("\n");
 }

@@ -6,13 +6,7 @@ import type { Command } from "./command.ts";
 export const recheck: Command = {
   name: "recheck",
   who: "writers",
-  usage: [
-    {
-      syntax: "recheck",
-      does: "reads everything again, and rewrites the check and the repo's protections",
-      who: "writers",
-    },
-  ],
+  usage: [{ syntax: "recheck", does: "reads everything again, and rewrites the check and the repo's protections" }],
 
   async run({ repo, thread }, { attempt }) {
     return {

@@ -7,12 +7,8 @@ export const revoke: Command = {
   who: "approvers",
   tightens: true,
   usage: [
-    { syntax: "revoke [sha or id]", does: "takes back your own yes or denial", who: "approvers" },
-    {
-      syntax: "revoke [sha or id] <login>",
-      does: "lifts someone else's denial, if you are an admin",
-      who: "approvers",
-    },
+    { syntax: "revoke [sha or id]", does: "takes back your own yes or denial" },
+    { syntax: "revoke [sha or id] <login>", does: "lifts someone else's denial, if you are an admin" },
   ],
 
   async run(context, line) {

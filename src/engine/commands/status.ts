@@ -10,7 +10,7 @@ import type { Command } from "./command.ts";
 export const status: Command = {
   name: "status",
   who: "anyone",
-  usage: [{ syntax: "status", does: "says what waits here, and why", who: "anyone" }],
+  usage: [{ syntax: "status", does: "says what waits here, and why" }],
 
   async run(job) {
     const shown = (await job.requests.upTo(FEW_REQUESTS)).slice(0, FEW_REQUESTS);
