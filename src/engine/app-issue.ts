@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { isOpen } from "../core/approval/request.ts";
 import { fullName } from "../core/repo.ts";
 import { code, paragraphs } from "../core/text.ts";
+import { ownLogin } from "../github/api.ts";
 import {
   findIssue,
   type IssueState,
@@ -15,7 +15,7 @@ import {
 import { retryWhileLagging, surelyFailed, UNANSWERED_WRITE_MS } from "../github/read-lag.ts";
 import { type Checkpoint, checkpoints } from "../store/checkpoints.ts";
 import { record } from "../store/ledger.ts";
-import { unfinishedRequests } from "../store/requests.ts";
+import { hasOpenRequest } from "../store/requests.ts";
 import type { RepoContext } from "./context.ts";
 import { callHook } from "./feature.ts";
 import { notify } from "./notify.ts";
@@ -34,6 +34,11 @@ const AppIssue = z.object({
 });
 type AppIssue = z.infer<typeof AppIssue>;
 
+/** Given to work that holds the lock for one key's issue. */
+interface IssueContext extends RepoContext {
+  readonly checkpoint: Checkpoint<AppIssue>;
+}
+
 const appIssue = checkpoints("repo", "app-issue", AppIssue);
 /** By issue number: the key and text that the app opened it with, which a replacement needs. */
 const purposeOfIssue = checkpoints("repo", "app-issue-purpose", z.object({ key: z.string(), text: IssueText }));
@@ -51,16 +56,16 @@ export class NoThread extends Error {}
  */
 export function ensureIssue(context: RepoContext, key: string, text: IssueText): Promise<number> {
   const { api, repo, store } = context;
-  return withIssue(context, key, async (checkpoint) => {
-    const lost = (await checkpoint.get(store.db)) ? undefined : await issueFromGap(context, text.title);
-    if (lost) await adopt(context, checkpoint, lost);
-    const known = await knownNumber(context, checkpoint);
-    const issue = known ? await readKnownIssue(context, checkpoint, known) : undefined;
+  return withIssue(context, key, async (locked) => {
+    const lost = (await locked.checkpoint.get(store.db)) ? undefined : await issueFromGap(context, text.title);
+    if (lost) await adopt(locked, lost);
+    const known = await knownNumber(locked);
+    const issue = known ? await readKnownIssue(locked, known) : undefined;
     if (known && issue?.state === "closed" && issue.hasRoom) await setIssueState(api, repo, known, "open");
-    const number = known && issue?.hasRoom ? known : await openNewIssue(context, checkpoint, text);
+    const number = known && issue?.hasRoom ? known : await openNewIssue(locked, text);
     if (number === undefined) return fallBackToPull(context);
     await purposeOfIssue(repo.id, number).set(store.db, { key, text });
-    if (known && known !== number && issue?.state === "open" && !(await hasOpenRequest(context, known))) {
+    if (known && known !== number && issue?.state === "open" && !(await hasOpenRequest(store.db, repo.id, known))) {
       await setIssueState(api, repo, known, "closed");
     }
     return number;
@@ -72,7 +77,7 @@ export async function replaceIssue(context: RepoContext, number: number): Promis
   const { api, repo, store } = context;
   const purpose = await purposeOfIssue(repo.id, number).get(store.db);
   if (!purpose) return undefined;
-  await withIssue(context, purpose.key, async (checkpoint) => {
+  await withIssue(context, purpose.key, async ({ checkpoint }) => {
     const known = await checkpoint.get(store.db);
     if (known?.number !== number || api.now() - (known.refusedAt ?? 0) < BETWEEN_REPLACEMENTS_MS) return;
     await checkpoint.set(store.db, { replaces: number, refusedAt: api.now() });
@@ -89,52 +94,37 @@ export async function knownIssue({ store, repo }: RepoContext, key: string): Pro
 
 /** Closes the issue for `key`, if there is one and no request is open in it. */
 export function closeIssue(context: RepoContext, key: string): Promise<void> {
-  const { api, repo } = context;
-  return withIssue(context, key, async (checkpoint) => {
-    const number = await knownNumber(context, checkpoint);
-    if (!number || (await hasOpenRequest(context, number))) return;
-    if ((await readKnownIssue(context, checkpoint, number))?.state === "open")
-      await setIssueState(api, repo, number, "closed");
+  const { api, repo, store } = context;
+  return withIssue(context, key, async (locked) => {
+    const number = await knownNumber(locked);
+    if (!number || (await hasOpenRequest(store.db, repo.id, number))) return;
+    if ((await readKnownIssue(locked, number))?.state === "open") await setIssueState(api, repo, number, "closed");
   });
 }
 
-function withIssue<T>(
-  { store, repo }: RepoContext,
-  key: string,
-  work: (checkpoint: Checkpoint<AppIssue>) => Promise<T>,
-): Promise<T> {
-  return store.withLock(`issue:${repo.id}:${key}`, () => work(appIssue(repo.id, key)));
+function withIssue<T>(context: RepoContext, key: string, work: (locked: IssueContext) => Promise<T>): Promise<T> {
+  const { store, repo } = context;
+  return store.withLock(`issue:${repo.id}:${key}`, () => work({ ...context, checkpoint: appIssue(repo.id, key) }));
 }
 
-async function hasOpenRequest({ store, repo }: RepoContext, number: number): Promise<boolean> {
-  return (await unfinishedRequests(store.db, repo.id, { thread: number })).some(({ state }) => isOpen(state));
+async function readKnownIssue(context: IssueContext, number: number): Promise<IssueState | undefined> {
+  const { api, repo, store, checkpoint } = context;
+  return readIssue(api, repo, number, (await checkpoint.get(store.db))?.openedAt);
 }
 
-async function readKnownIssue(
-  context: RepoContext,
-  checkpoint: Checkpoint<AppIssue>,
-  number: number,
-): Promise<IssueState | undefined> {
-  return readIssue(context.api, context.repo, number, (await checkpoint.get(context.store.db))?.openedAt);
-}
-
-async function knownNumber(context: RepoContext, checkpoint: Checkpoint<AppIssue>): Promise<number | undefined> {
-  const { api, repo, store, github } = context;
+async function knownNumber(context: IssueContext): Promise<number | undefined> {
+  const { api, repo, store, github, checkpoint } = context;
   const known = await checkpoint.get(store.db);
   if (!known?.marker) return known?.number;
-  const number = await findIssue(api, repo, `${(await github.identity()).slug}[bot]`, known.marker);
-  if (number) await adopt(context, checkpoint, number);
+  const number = await findIssue(api, repo, await ownLogin(github), known.marker);
+  if (number) await adopt(context, number);
   else retryWhileLagging(api, "the app's own issue", known.openedAt ?? 0, UNANSWERED_WRITE_MS);
   return number;
 }
 
 /** Returns the new issue's number, or undefined if the repo has issues switched off. */
-async function openNewIssue(
-  context: RepoContext,
-  checkpoint: Checkpoint<AppIssue>,
-  { title, body }: IssueText,
-): Promise<number | undefined> {
-  const { api, repo, store } = context;
+async function openNewIssue(context: IssueContext, { title, body }: IssueText): Promise<number | undefined> {
+  const { api, repo, store, checkpoint } = context;
   const { number: current, replaces = current, refusedAt } = (await checkpoint.get(store.db)) ?? {};
   const marker = `<!-- kotharo:issue ${randomUUID()} -->`;
   const saveAttempt = (openedAt?: number): Promise<void> =>
@@ -147,12 +137,12 @@ async function openNewIssue(
       throw error;
     },
   );
-  await (number === undefined ? checkpoint.clear(store.db) : adopt(context, checkpoint, number));
+  await (number === undefined ? checkpoint.clear(store.db) : adopt(context, number));
   return number;
 }
 
-function adopt(context: RepoContext, checkpoint: Checkpoint<AppIssue>, number: number): Promise<void> {
-  const { api, store, repo } = context;
+function adopt(context: IssueContext, number: number): Promise<void> {
+  const { api, store, repo, checkpoint } = context;
   return store.transaction(async ({ db }) => {
     const { replaces, refusedAt } = (await checkpoint.get(db)) ?? {};
     if (replaces) await callHook(context, "onIssueReplaced", db, repo, replaces, number);

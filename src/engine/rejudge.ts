@@ -28,10 +28,9 @@ export async function enqueueRequests(
  */
 export async function rejudge(
   session: Session,
-  scope: { installationId: number; repoId?: number },
+  { installationId, repoId }: { installationId: number; repoId?: number },
   which: "with-yes" | "all",
 ): Promise<void> {
-  const { installationId, repoId } = scope;
   const open = await openRequestsOf(session.db, installationId, repoId);
   const withYes = open.filter(({ hasYes }) => hasYes);
   await enqueueRequests(session, installationId, withYes);

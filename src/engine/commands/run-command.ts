@@ -1,9 +1,10 @@
-import { atLeast, whyNotHuman } from "../../core/approval/person.ts";
+import { atLeast } from "../../core/approval/person.ts";
 import type { Attempt } from "../../core/approval/request.ts";
 import { code, codeBlock, nameOf, paragraphs } from "../../core/text.ts";
 import { describeError, isRefusal } from "../../github/errors.ts";
 import { commandsOf } from "../feature.ts";
 import type { CommandInput } from "../inputs.ts";
+import { whyNotAPerson } from "../requests/answer.ts";
 import type { Effect } from "../requests/open-request.ts";
 import { type CommandContext, findCommand } from "./command.ts";
 import { type NotRead, wordsOf } from "./parse.ts";
@@ -29,15 +30,11 @@ export async function runCommand(context: CommandContext, { attempt, typed }: Co
   }
 }
 
-async function explainNotRead(
-  context: CommandContext,
-  { by, viaApp }: Attempt,
-  { why, meant }: NotRead,
-): Promise<Effect> {
-  const refusal = `🚫 The command from ${nameOf(by)} does not count: ${why}.`;
+async function explainNotRead(context: CommandContext, attempt: Attempt, { why, meant }: NotRead): Promise<Effect> {
+  const refusal = `🚫 The command from ${nameOf(attempt.by)} does not count: ${why}.`;
   if (!meant) return { reply: `${refusal} Write it in a new comment.` };
   // No reply to an agent, which could answer with another mistyped command, or to someone without write access.
-  if (viaApp || whyNotHuman(by, context.policy) || !atLeast(await context.people.role(by), "write")) return {};
+  if (await whyNotAPerson(context, attempt)) return {};
   const advice = "If you meant it, write this on a line of its own at the top of a new comment:";
   return { reply: paragraphs(`${refusal} ${advice}`, codeBlock([meant])) };
 }

@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { isOpen } from "../../core/approval/request.ts";
 import { looksLikeHandle } from "../../core/approval/target.ts";
 import { personOf } from "../../github/actors.ts";
-import { unfinishedRequests } from "../../store/requests.ts";
+import { hasOpenRequest } from "../../store/requests.ts";
 import { commandInputs, readComment, type Written } from "../commands/inputs.ts";
 import { type NotRead, parseCommands, type Typed, wordsOf } from "../commands/parse.ts";
 import { type SharedInput, THREAD } from "../inputs.ts";
@@ -28,17 +27,15 @@ export const threadEvents: EventHandlers = {
         : state === "changes_requested" && name === "deny";
     const meant = "why" in typed ? typed.meant : undefined;
     if ("why" in typed ? !meant : typed.every(isImplied)) return;
-    await refuseCommand(
-      arrival,
-      pull.number,
-      written,
-      { why: "it is in the text of a review", meant },
-      `review:${id}:text`,
-    );
+    const why = "it is in the text of a review";
+    await refuseCommand(arrival, pull.number, written, { why, meant }, `review:${id}:text`);
   },
 
   async issues({ action, issue }, arrival) {
-    if (action === "deleted" || action === "transferred") await endRequests(arrival, issue.number);
+    // Nobody can answer in an issue that is gone, so its thread's job has to end what waits there.
+    const isGone = action === "deleted" || action === "transferred";
+    if (isGone && (await hasOpenRequest(arrival.db, arrival.repo.id, issue.number)))
+      await sendToThread(arrival, issue.number, { kind: "activity" }, goneKey("thread"));
   },
 
   async issue_comment(payload, arrival) {
@@ -52,12 +49,8 @@ export const threadEvents: EventHandlers = {
 
     const now = parseCommands(comment.body);
     const before = action === "edited" ? parseCommands(payload.changes.body?.from ?? comment.body) : now;
-    const written = {
-      id: Number(comment.id),
-      nodeId: comment.node_id,
-      by: personOf(comment.user),
-      at: Date.parse(comment.created_at),
-    };
+    const { id, node_id: nodeId, user, created_at } = comment;
+    const written = { id: Number(id), nodeId, by: personOf(user), at: Date.parse(created_at) };
     if (action === "created") {
       const viaApp = Boolean(comment.performed_via_github_app);
       for (const input of commandInputs(written, readComment(arrival, written, comment.body), viaApp)) {
@@ -93,11 +86,4 @@ export function sendToThread(
   key = arrival.deliveryId,
 ): Promise<void> {
   return sendInput(arrival, ofRepo(THREAD, arrival.repo, thread), key, input);
-}
-
-/** Nobody can answer in an issue that is gone, so its thread's job has to end what waits there. */
-async function endRequests(arrival: RepoArrival, thread: number): Promise<void> {
-  const requests = await unfinishedRequests(arrival.db, arrival.repo.id, { thread });
-  if (requests.some(({ state }) => isOpen(state)))
-    await sendInput(arrival, ofRepo(THREAD, arrival.repo, thread), goneKey("thread"), { kind: "activity" });
 }

@@ -9,7 +9,9 @@ import { postToSecretUrl } from "../post-to-secret-url.ts";
 export async function runNotices({ config, store, log, inputs }: Job<InputOf<typeof NOTICES>>): Promise<void> {
   for (const input of inputs) {
     if (config.notifyUrl) {
-      const { ok, status, headers } = await post(config.notifyUrl, chatMessage(input.data.text, input.data.url));
+      const body = JSON.stringify(chatMessage(input.data.text, input.data.url));
+      const content = { headers: { "content-type": "application/json" }, body };
+      const { ok, status, headers } = await postToSecretUrl(config.notifyUrl, "KOTHARO_NOTIFY_URL", content);
       if (status === 429) {
         const seconds = Math.min(Number(headers.get("retry-after")) || 30, 3600);
         throw new RetryLater(seconds * 1000, "KOTHARO_NOTIFY_URL asks for a pause");
@@ -20,9 +22,4 @@ export async function runNotices({ config, store, log, inputs }: Job<InputOf<typ
     }
     await markHandled(store.db, [input]);
   }
-}
-
-function post(url: string, message: object): Promise<Response> {
-  const headers = { "content-type": "application/json" };
-  return postToSecretUrl(url, "KOTHARO_NOTIFY_URL", { headers, body: JSON.stringify(message) });
 }

@@ -1,5 +1,5 @@
-import type { Priority } from "../../core/jobs.ts";
 import { createOnce } from "../../core/once.ts";
+import type { QueuedJob } from "../../core/queue.ts";
 import { pendingInputs } from "../../store/inputs.ts";
 import { findInstallation, findRepo } from "../../store/repos.ts";
 import type { Job, RepoJob } from "../context.ts";
@@ -41,10 +41,7 @@ export function runnerOf({ features }: Services, subject: string): JobRunner | u
 }
 
 /** Brings one subject up to date. */
-export async function runJob(
-  services: Services,
-  queued: { subject: string; installationId: number; priority: Priority; failures: number },
-): Promise<void> {
+export async function runJob(services: Services, queued: QueuedJob): Promise<void> {
   const { installationId, priority, failures } = queued;
   const { name, id, part } = parseSubjectKey(queued.subject);
   const runner = runnerOf(services, queued.subject);

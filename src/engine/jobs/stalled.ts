@@ -32,7 +32,8 @@ export async function runOrStall<Input>(
   work: string,
 ): Promise<void> {
   const { repo, subject } = job;
-  await runUnlessRefused(job, run, stalls(repo.id, subjectKey(subject)), async (cause, stall, known) => {
+  const stall = stalls(repo.id, subjectKey(subject));
+  await runUnlessRefused(job, run, stall, async (cause, known) => {
     const id = known ?? randomUUID();
     await stall.set(job.store.db, id);
     const what = /^[1-9]\d{0,9}$/.test(subject.part) ? `#${subject.part}` : work;
@@ -42,9 +43,8 @@ export async function runOrStall<Input>(
 
 /** Like `runOrStall`, for a job of an installation or of the whole app. `kotharo doctor` and the metrics report it. */
 export function runOrStallWithoutRepo<Input>(job: Job<Input>, run: (job: Job<Input>) => Promise<void>): Promise<void> {
-  return runUnlessRefused(job, run, stallsWithoutRepo(0, subjectKey(job.subject)), (cause, stall) =>
-    stall.set(job.store.db, describeError(cause)),
-  );
+  const stall = stallsWithoutRepo(0, subjectKey(job.subject));
+  return runUnlessRefused(job, run, stall, (cause) => stall.set(job.store.db, describeError(cause)));
 }
 
 /** Calls `onStall` in place of throwing a failure that no retry can cure. `stall` is cleared when the job succeeds. */
@@ -52,7 +52,7 @@ async function runUnlessRefused<J extends Job<unknown>>(
   job: J,
   run: (job: J) => Promise<void>,
   stall: Checkpoint<string>,
-  onStall: (cause: unknown, stall: Checkpoint<string>, known: string | undefined) => Promise<void>,
+  onStall: (cause: unknown, known: string | undefined) => Promise<void>,
 ): Promise<void> {
   const known = await stall.get(job.store.db);
   // A stalled job returns normally, so the queue resets its count. Gates need the count, to hold checks while it fails.
@@ -66,7 +66,7 @@ async function runUnlessRefused<J extends Job<unknown>>(
       cause instanceof TerminalError ||
       ((isRefusal(cause) || isGraphqlRefusal(cause)) && failures + 1 >= FAILURES_BEFORE_STALLING);
     if (!causes.every(isHopeless)) throw error;
-    await onStall(causes[0], stall, known);
+    await onStall(causes[0], known);
     job.log.warn(`The job waits for the next sweep: ${causes.map(describeError).join("; ")}`);
   }
 }

@@ -42,10 +42,8 @@ export function isProfileRepo(config: Config, repo: Repo): boolean {
 
 /** The policy as it is on GitHub now. */
 export async function readPolicy(context: RepoContext): Promise<LoadedPolicy> {
-  return loadPolicy(
-    context,
-    await readSettings(context.api, context.repo, profileRepoOf(context.config, context.repo)),
-  );
+  const { api, repo, config } = context;
+  return loadPolicy(context, await readSettings(api, repo, profileRepoOf(config, repo)));
 }
 
 /** The stored policy, which may be out of date. Use it to choose which jobs to queue, and never to pass anything. */
@@ -60,10 +58,11 @@ export async function rememberedFiles(db: Db, repo: Repo): Promise<SettingsFile[
 }
 
 /** Turns fresh settings into the policy, and remembers each file so that its last valid version can stay in force. */
-export async function loadPolicy(context: RepoContext, settings: Settings): Promise<LoadedPolicy> {
-  const { db } = context.store;
+export async function loadPolicy(start: RepoContext, settings: Settings): Promise<LoadedPolicy> {
+  const { db } = start.store;
   const { repo } = settings;
-  if (!isDeepStrictEqual(repo, context.repo)) await saveRepo(db, repo);
+  if (!isDeepStrictEqual(repo, start.repo)) await saveRepo(db, repo);
+  const context = { ...start, repo };
 
   const own = REPO_FILES.map(({ layer, path }) => ({
     layer,
@@ -72,20 +71,15 @@ export async function loadPolicy(context: RepoContext, settings: Settings): Prom
   }));
   const profileRepo = fullName(profileRepoOf(context.config, repo));
   const lastProfile = (await profileFiles(repo.installationId).get(db)) ?? [];
-  const profile = (await acceptProfile({ ...context, repo }, profileRepo, settings, lastProfile))
-    ? settings.profile
-    : undefined;
+  const profile = (await acceptProfile(context, profileRepo, settings, lastProfile)) ? settings.profile : undefined;
   const team = profile
     ? await saveWithLastValid(db, profileFiles(repo.installationId), [
         { layer: "team", file: `${profileRepo}/${PROFILE_PATH}`, content: profile },
       ])
     : lastProfile;
   const files = [...(await saveWithLastValid(db, repoFiles(repo.id), own)), ...team];
-  const profileNote = profile ? undefined : await whyNoProfile({ ...context, repo }, team);
-  const { policy, note } = await keepPasskeyRules(
-    { ...context, repo },
-    await withGrantedBranches(db, repo, resolvePolicy(files)),
-  );
+  const profileNote = profile ? undefined : await whyNoProfile(context, team);
+  const { policy, note } = await keepPasskeyRules(context, await withGrantedBranches(db, repo, resolvePolicy(files)));
   await keepPolicy(db, policy);
   return { repo, files, policy, profileNote: [profileNote, note].filter(Boolean).join(" ") || undefined };
 }

@@ -9,7 +9,7 @@ import { fullName, type Repo } from "../../core/repo.ts";
 import type { Request } from "../../core/request.ts";
 import { code, list } from "../../core/text.ts";
 import { endedPasskeyRules, endPasskeyRules, passkeyRulesOf, savePasskeyRules } from "../../store/passkey-rules.ts";
-import type { Db, Session } from "../../store/store.ts";
+import type { Session } from "../../store/store.ts";
 import { isObserved, type RepoContext } from "../context.ts";
 import { REPO } from "../inputs.ts";
 import { rereadProfile } from "../rejudge.ts";
@@ -57,11 +57,10 @@ export async function keepPasskeyRules(
   context: RepoContext,
   policy: Policy,
 ): Promise<{ policy: Policy; note?: string }> {
-  const { db } = context.store;
-  const before = await passkeyRulesOf(db, context.repo.id);
+  const before = await passkeyRulesOf(context.store.db, context.repo.id);
   const now = passkeyRules(policy).filter((rule) => isFor(rule, context.repo));
   const gone = before.filter((rule) => !now.some((other) => keyOf(other) === keyOf(rule)));
-  const kept = gone.length === 0 || isObserved(context) ? [] : await withoutApprovedEnd(context, db, gone);
+  const kept = gone.length === 0 || isObserved(context) ? [] : await withoutApprovedEnd(context, gone);
   const inForce = new Map([...now, ...kept].map((rule) => [keyOf(rule), rule]));
   if (!isDeepStrictEqual(before, [...inForce.values()])) {
     await context.store.transaction((session) => savePasskeyRules(session.db, context.repo.id, inForce));
@@ -76,8 +75,8 @@ export async function keepPasskeyRules(
   };
 }
 
-async function withoutApprovedEnd(context: RepoContext, db: Db, rules: ApprovalRule[]): Promise<ApprovalRule[]> {
-  const released = await endedPasskeyRules(db, Object.values(sourcesOf(context)));
+async function withoutApprovedEnd(context: RepoContext, rules: ApprovalRule[]): Promise<ApprovalRule[]> {
+  const released = await endedPasskeyRules(context.store.db, Object.values(sourcesOf(context)));
   return rules.filter((rule) => !released.includes(keyOf(rule)) && !released.includes(keyOf(forAnyRepo(rule))));
 }
 

@@ -32,13 +32,8 @@ export async function acceptProfile(
   if (former === profileRepo.nodeId) return true;
   if (former && hadProfile && !isDeepStrictEqual(last, profile)) {
     if (profile.kind === "absent") return false;
-    await callHook(
-      context,
-      "onProfileRepoReplaced",
-      { ...context, policy: resolvePolicy(lastRead) },
-      former,
-      profileRepo,
-    );
+    const underFormer = { ...context, policy: resolvePolicy(lastRead) };
+    await callHook(context, "onProfileRepoReplaced", underFormer, former, profileRepo);
   }
   await source.set(db, profileRepo.nodeId);
   return true;

@@ -18,6 +18,7 @@ import { code, list, nameOf, oneLine, paragraphs, short } from "../../core/text.
 import { passkeyOnlyAmong } from "../../store/passkey-only.ts";
 import { recordInLedger } from "../context.ts";
 import { gateOf } from "../feature.ts";
+import type { GateContext } from "../gate.ts";
 import { caseOf, rulesAsked, viewOf } from "./judge.ts";
 import { type AnswerContext, combine, type Effect, FEW_REQUESTS, type OpenRequest } from "./open-request.ts";
 import { keepAnswer, SAID_NO_AFTERWARDS, whyGone, withdraw } from "./withdraw.ts";
@@ -199,7 +200,7 @@ async function whyCannotLoosen(context: AnswerContext, attempt: Attempt): Promis
   );
 }
 
-async function whyNotAPerson(context: AnswerContext, { by, viaApp }: Attempt): Promise<string | undefined> {
+export async function whyNotAPerson(context: GateContext, { by, viaApp }: Attempt): Promise<string | undefined> {
   const why = whyNotHuman(by, context.policy);
   if (why) return why;
   if (viaApp) return "an app wrote it with their token, and only a person can answer";

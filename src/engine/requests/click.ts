@@ -31,14 +31,10 @@ async function approveOrTakeBack(
   const what = says === "yes" ? "yes" : "revoke";
   if (!open) return refuse(context, attempt, what, undefined, "that request has ended");
   // The list was drawn from the stored verdict. What GitHub says now may be worse, as when a deploy has become a rollback.
-  if (fromList && open.question.dangers?.length)
-    return refuse(
-      context,
-      attempt,
-      what,
-      open,
-      "it now has a danger that the Inbox did not show, so open it to answer",
-    );
+  if (fromList && open.question.dangers?.length) {
+    const why = "it now has a danger that the Inbox did not show, so open it to answer";
+    return refuse(context, attempt, what, open, why);
+  }
   const whose = names[0]?.toLowerCase();
   if (readToken(token).digest === readToken(tokenOf(open.question, decide(open.facts))).digest) {
     return says === "yes"

@@ -29,6 +29,7 @@ export function rulesAsked(context: GateContext, question: Question): ApprovalRu
 
 /** Reads the access that a verdict on these answers depends on. */
 export async function caseOf(context: GateContext, question: Question, answers: Answer[]): Promise<Case> {
+  const { policy, repo, store } = context;
   const rules = rulesAsked(context, question);
   const people = answers.filter(({ says, withdrawn }) => says === "yes" && !withdrawn).map(({ by }) => by);
   const standings = new Map<number, Standing>(
@@ -36,16 +37,8 @@ export async function caseOf(context: GateContext, question: Question, answers: 
   );
   const unmeetable = new Set<string>();
   const answerers = answers.filter(({ withdrawn }) => !withdrawn).map(({ by }) => by.id);
-  const passkeyOnly = await passkeyOnlyAmong(context.store.db, answerers);
-  const facts = {
-    question,
-    answers,
-    policy: context.policy,
-    repo: fullName(context.repo),
-    standings,
-    unmeetable,
-    passkeyOnly,
-  };
+  const passkeyOnly = await passkeyOnlyAmong(store.db, answerers);
+  const facts = { question, answers, policy, repo: fullName(repo), standings, unmeetable, passkeyOnly };
 
   // Finding rules that nobody can meet costs calls. It is done only for an admin who approves a repair of the settings,
   // and for someone whom `self = false` refused, whose card then says how to undo the rule.
@@ -56,7 +49,7 @@ export async function caseOf(context: GateContext, question: Question, answers: 
   const excluded = question.involved.filter(({ id }) => asking.some((person) => person.id === id));
   const unmet = asking.length > 0 ? decide(facts).items.flatMap(({ needs }) => needs.filter(({ met }) => !met)) : [];
   for (const [key, rule] of new Map(unmet.map(({ rule }) => [ruleKey(rule), rule]))) {
-    if (!(await context.people.canMeet(rule, excluded, context.policy))) unmeetable.add(key);
+    if (!(await context.people.canMeet(rule, excluded, policy))) unmeetable.add(key);
   }
   return facts;
 }

@@ -22,24 +22,15 @@ export const SAID_NO_AFTERWARDS = "they said no afterwards";
 export async function keepAnswer(
   context: GateContext,
   db: Db,
-  open: OpenRequest,
+  { request, reading }: OpenRequest,
   answer: Answer,
   entry: { event: LedgerEvent; detail: string; actor?: Answer["by"] },
 ): Promise<void> {
-  const { request, reading } = open;
   await saveAnswer(db, request.id, answer);
-  const about = requestFields(
-    { ...request, sha: reading.sha },
-    reading.description,
-    reading.question.items,
-    answer.covers,
-  );
-  await recordInLedger(context, db, {
-    ...about,
-    actor: answer.by,
-    answerUrl: answerUrl(context, request, answer),
-    ...entry,
-  });
+  const { sha, description, question } = reading;
+  const about = requestFields({ ...request, sha }, description, question.items, answer.covers);
+  const given = { actor: answer.by, answerUrl: answerUrl(context, request, answer) };
+  await recordInLedger(context, db, { ...about, ...given, ...entry });
 }
 
 export function withdraw(

@@ -1,5 +1,6 @@
 import { parseCard } from "../../core/cards/parse-card.ts";
 import type { Ending } from "../../core/cards/view.ts";
+import { ownLogin } from "../../github/api.ts";
 import { findIssueTitled, isOwnText, listCommentsBy } from "../../github/own-records.ts";
 import type { Gap } from "../../store/restored.ts";
 import type { RepoContext } from "../context.ts";
@@ -11,7 +12,7 @@ import { readGap } from "./gap.ts";
 export async function issueFromGap(context: RepoContext, title: string): Promise<number | undefined> {
   const gap = await readGap(context);
   if (!gap) return undefined;
-  const login = `${(await context.github.identity()).slug}[bot]`;
+  const login = await ownLogin(context.github);
   return findIssueTitled(context.api, context.repo, { login, title, by: gap.until });
 }
 

@@ -36,13 +36,11 @@ export async function writeCard(job: ThreadJob, request: Request, view: View): P
   return nodeId !== undefined;
 }
 
-async function editCard({ api, repo }: ThreadJob, card: Comment, body: string): Promise<void> {
-  try {
-    await editComment(api, repo, card.id, body);
-  } catch (error) {
+function editCard({ api, repo }: ThreadJob, card: Comment, body: string): Promise<void> {
+  return editComment(api, repo, card.id, body).catch((error: unknown) => {
     if (statusOf(error) === 404) retryWhileLagging(api, "the app's own comment", card.at);
     throw error;
-  }
+  });
 }
 
 /** If one of the app's own issues refuses the card, the request moves to the issue that takes over. */

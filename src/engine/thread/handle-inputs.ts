@@ -57,17 +57,11 @@ export async function handleInputs(job: ThreadJob, requests: OpenRequests): Prom
 }
 
 /** Undefined if the input has to stay pending until a request can be read. */
-async function effectUnlessUnreadable(
-  job: ThreadJob,
-  requests: OpenRequests,
-  input: Pending,
-): Promise<Effect | undefined> {
-  try {
-    return await effectAcrossGap(job, requests, input, (context) => effectOf(context, input.data));
-  } catch (error) {
+function effectUnlessUnreadable(job: ThreadJob, requests: OpenRequests, input: Pending): Promise<Effect | undefined> {
+  return effectAcrossGap(job, requests, input, (context) => effectOf(context, input.data)).catch((error: unknown) => {
     if (error instanceof UnreadableRequest) return undefined;
     throw error;
-  }
+  });
 }
 
 /** Converts the time of a button press from this machine's clock to GitHub's, keeping its age. */
@@ -82,19 +76,15 @@ function effectOf(context: CommandContext, said: Utterance): Promise<Effect> {
   return said.kind === "review" ? answerByReview(context, said) : answerByClick(context, said);
 }
 
-async function mayStopPullRequest(
-  job: ThreadJob,
-  { loaded, failures }: OpenRequests,
-  said: Utterance,
-): Promise<boolean> {
+async function mayStopPullRequest(job: ThreadJob, requests: OpenRequests, said: Utterance): Promise<boolean> {
   if (said.kind !== "command" || "why" in said.typed) return false;
   const { name, rest } = said.typed;
   const command = findCommand(job, name);
   const { by } = said.attempt;
   return (
     command?.tightens === true &&
-    ![...failures.keys()].some((id) => rest.toLowerCase().startsWith(id.slice(0, SHORTEST_HANDLE))) &&
-    loaded.some(({ request }) => gateOf(job, request).pullRequest) &&
+    ![...requests.failures.keys()].some((id) => rest.toLowerCase().startsWith(id.slice(0, SHORTEST_HANDLE))) &&
+    requests.loaded.some(({ request }) => gateOf(job, request).pullRequest) &&
     (by.bot ? command.who === "writers" : atLeast(await job.people.role(by), "write"))
   );
 }

@@ -1,9 +1,9 @@
-import { atLeast, whyNotHuman } from "../../core/approval/person.ts";
 import type { Answer, Attempt } from "../../core/approval/request.ts";
 import { code, nameOf, oneLine } from "../../core/text.ts";
 import { answersOf, saveAnswer } from "../../store/answers.ts";
 import { recordInLedger } from "../context.ts";
 import type { ThreadContext } from "../gate.ts";
+import { whyNotAPerson } from "../requests/answer.ts";
 import type { Effect } from "../requests/open-request.ts";
 import { pullRequestOf } from "./pull-request.ts";
 
@@ -16,8 +16,7 @@ export async function keepLateDenial(
   const { store, thread } = context;
   const pull = await pullRequestOf(context, thread.number);
   if (pull?.state !== "closed" || attempt.at > pull.changedAt) return undefined;
-  if (whyNotHuman(attempt.by, context.policy) || !atLeast(await context.people.role(attempt.by), "write"))
-    return undefined;
+  if (await whyNotAPerson(context, { ...attempt, viaApp: false })) return undefined;
   const known = await answersOf(store.db, pull.id);
   if (attempt.via === "review" && known.some(({ nodeId }) => nodeId === attempt.nodeId)) return undefined;
 

@@ -27,16 +27,14 @@ export async function readJob(job: RepoJob<SharedInput>, requests: RequestStatus
   const toRead = [...(pull ? [pull] : []), ...requests.filter((request) => request.stale > 0 && request !== pull)];
   const answers = (await Promise.all(toRead.map(({ id }) => answersOf(store.db, id)))).flat();
   const attempts = [...inputsOf(job, CommandInput), ...inputsOf(job, ClickInput)].map(({ attempt }) => attempt);
-  const watched = [
-    ...new Set([...toRead.flatMap(({ card }) => card ?? []), ...commentsOf([...standingYeses(answers), ...attempts])]),
-  ];
+  const yeses = standingYeses(answers);
+  const watched = [...new Set(nodeIdsOf(toRead, [...yeses, ...attempts]))];
 
   const cursor = await cursorAcrossGap(job, number, state.cursor);
   const reading = readThread(api, repo, { number, profile: profileRepoOf(job.config, repo), cursor, watched });
   const people = new People(api, repo);
   const reviews = inputsOf(job, ReviewInput).map(({ review }) => review);
-  for (const { by } of [...attempts, ...reviews, ...standingYeses(answers)].slice(0, MOST_PREFETCHED))
-    people.prefetch(by);
+  for (const { by } of [...attempts, ...reviews, ...yeses].slice(0, MOST_PREFETCHED)) people.prefetch(by);
   pullRequestGate(job)?.pullRequest?.prefetch(job);
 
   const { thread, settings } = await reading;
@@ -48,12 +46,14 @@ export async function readJob(job: RepoJob<SharedInput>, requests: RequestStatus
 /** Adds these requests' cards, and the comments that hold their yeses, to the thread as read. */
 export async function readCommentsOf(job: ThreadJob, requests: Request[], answers: Answer[]): Promise<void> {
   const { api, thread, askedFor } = job;
-  const wanted = [...requests.flatMap(({ card }) => card ?? []), ...commentsOf(standingYeses(answers))];
+  const wanted = nodeIdsOf(requests, standingYeses(answers));
   const unread = wanted.filter((nodeId) => !askedFor.has(nodeId) && !findComment(thread, nodeId));
   for (const comment of await readComments(api, unread)) thread.watched.set(comment.nodeId, comment);
   for (const nodeId of unread) askedFor.add(nodeId);
 }
 
-function commentsOf(attempts: Attempt[]): string[] {
-  return attempts.flatMap(({ via, nodeId }) => (via === "comment" && nodeId) || []);
+/** The requests' cards, and the comments that hold the attempts. */
+function nodeIdsOf(requests: Pick<Request, "card">[], attempts: Attempt[]): string[] {
+  const comments = attempts.flatMap(({ via, nodeId }) => (via === "comment" && nodeId) || []);
+  return [...requests.flatMap(({ card }) => card ?? []), ...comments];
 }

@@ -1,7 +1,6 @@
 import type { Attempt } from "../../core/approval/request.ts";
 import { type Aim, aimNamed, shownBy } from "../../core/approval/target.ts";
 import { lastPushAt } from "../../github/pulls.ts";
-import type { Review } from "../../github/thread.ts";
 import type { CommandContext } from "../commands/command.ts";
 import { gateOf } from "../feature.ts";
 import { inputsOf, ReviewInput } from "../inputs.ts";
@@ -13,19 +12,18 @@ import { keepLateDenial } from "./late-denial.ts";
 /** Each person's latest review, if it is neither a stored answer nor a pending input. Its webhook is late or lost. */
 export function missedReviews(context: CommandContext): { key: string; data: ReviewInput }[] {
   const pull = openPullRequest(context);
-  const known = new Set(
-    [...(pull?.answers ?? []), ...inputsOf(context, ReviewInput).map(({ review }) => review)].map(
-      ({ nodeId }) => nodeId,
-    ),
-  );
-  const latest = new Map((pull ? context.thread.reviews : []).map((review) => [review.by.id, review]));
+  if (!pull) return [];
+  const pending = inputsOf(context, ReviewInput).map(({ review }) => review);
+  const known = new Set([...pull.answers, ...pending].map(({ nodeId }) => nodeId));
+  const latest = new Map(context.thread.reviews.map((review) => [review.by.id, review]));
   return [...latest.values()]
     .filter(({ state, nodeId }) => state !== "dismissed" && !known.has(nodeId))
     .map((review) => ({ key: `review:${review.id}:found`, data: { kind: "review", review, found: true } }));
 }
 
 /** A review answers only the pull request's own request, and no other in its thread. */
-export async function answerByReview(context: CommandContext, { review, found }: ReviewInput): Promise<Effect> {
+export async function answerByReview(context: CommandContext, input: ReviewInput): Promise<Effect> {
+  const { review, found } = input;
   const pull = openPullRequest(context);
   const before = pull?.answers.filter(({ nodeId }) => nodeId === review.nodeId) ?? [];
   if (before.some(({ refused }) => !refused)) return {};
@@ -37,7 +35,7 @@ export async function answerByReview(context: CommandContext, { review, found }:
   if (!pull) return (review.state === "changes_requested" && (await keepLateDenial(context, attempt))) || {};
   const effect =
     review.state === "approved"
-      ? await sayYes(context, attempt, await aimOf(context, pull, review, found), [])
+      ? await sayYes(context, attempt, await aimOf(context, pull, input), [])
       : await sayNo(context, attempt, [pull], undefined);
   // Reply at most once to a review, and never to reviews from before the app was installed.
   return before.length > 0 || pull.reading.quiet ? { write: effect.write } : effect;
@@ -46,8 +44,7 @@ export async function answerByReview(context: CommandContext, { review, found }:
 async function aimOf(
   context: CommandContext,
   pull: OpenRequest,
-  review: Review,
-  found: boolean | undefined,
+  { review, found }: ReviewInput,
 ): Promise<Aim<OpenRequest>> {
   if (!review.sha) return { candidate: pull, why: "GitHub does not say which commit was reviewed" };
   if (found && !(await isHeadUnchangedSince(context, pull, review.at))) {
@@ -56,14 +53,10 @@ async function aimOf(
   return { candidate: pull, ...aimNamed([pull], review.sha, review.at) };
 }
 
-async function isHeadUnchangedSince(
-  context: CommandContext,
-  { revision, reading }: OpenRequest,
-  at: number,
-): Promise<boolean> {
+async function isHeadUnchangedSince(context: CommandContext, pull: OpenRequest, at: number): Promise<boolean> {
   // GitHub's times are whole seconds, so the same second does not show which came first.
-  if (shownBy(revision, revision.replaced ? at - 1 : at)) return true;
-  if (reading.quiet || !context.thread.pull) return false;
+  if (shownBy(pull.revision, pull.revision.replaced ? at - 1 : at)) return true;
+  if (pull.reading.quiet || !context.thread.pull) return false;
   return ((await lastPushAt(context.api, context.repo, context.thread.pull)) ?? at) < at;
 }
 
