@@ -2,9 +2,10 @@ import type { Person } from "../core/approval/person.ts";
 import type { Repo } from "../core/repo.ts";
 import { short } from "../core/text.ts";
 import { DAY_MS } from "../core/time.ts";
-import { ACTOR_FRAGMENT, type ActorNode, personOfNode } from "./actors.ts";
+import { ACTOR_FRAGMENT, personOfNode } from "./actors.ts";
 import type { Api } from "./api.ts";
-import { type Connection, nodesOf } from "./connection.ts";
+import { type Connection, withoutNulls } from "./connection.ts";
+import type { PullNode } from "./pull.ts";
 
 export interface Commit {
   sha: string;
@@ -31,14 +32,9 @@ interface CommitNode {
   parents: Connection<{ oid: string }>;
 }
 
-interface MergeNode {
-  number: number;
-  baseRefName: string;
-  headRefOid: string;
+interface MergeNode extends Pick<PullNode, "number" | "baseRefName" | "headRefOid" | "mergedBy" | "mergeCommit"> {
   mergedAt: string;
   updatedAt: string;
-  mergedBy: ActorNode | null;
-  mergeCommit: { oid: string } | null;
   commits: { totalCount: number };
 }
 
@@ -167,7 +163,7 @@ const CUT_OFF = "GitHub left out part of the history. Try again.";
 
 function whole<T>(nodes: (T | null)[]): T[] {
   if (nodes.includes(null)) throw new Error(CUT_OFF);
-  return nodesOf({ nodes });
+  return withoutNulls(nodes);
 }
 
 function mergeOf({ number, baseRefName, headRefOid, mergedAt, mergedBy, commits }: MergeNode): Merge {

@@ -6,7 +6,11 @@ export interface Connection<T> {
 }
 
 export function nodesOf<T>(connection: Connection<T> | null | undefined): T[] {
-  return (connection?.nodes ?? []).filter((node) => node !== null);
+  return withoutNulls(connection?.nodes);
+}
+
+export function withoutNulls<T>(nodes: (T | null)[] | undefined): T[] {
+  return (nodes ?? []).filter((node) => node !== null);
 }
 
 /** Whether the list has more than was read: it is too long, or the app may not see all of it. */

@@ -2,7 +2,7 @@ import type { Repo } from "../core/repo.ts";
 import { at } from "./address.ts";
 import type { Api } from "./api.ts";
 
-export interface NewCommit {
+interface NewCommit {
   /** Without one, the commit starts a history of its own. */
   parent?: string;
   message: string;

@@ -140,10 +140,7 @@ export async function createStep(
   return deploymentOf(reply.data);
 }
 
-export interface PastDeployment {
-  id: number;
-  sha: string;
-  step: boolean;
+export interface PastDeployment extends Pick<Deployment, "id" | "sha" | "step"> {
   states: string[];
 }
 

@@ -7,7 +7,7 @@ import { listPulls } from "./list-pulls.ts";
 import { readRef } from "./refs.ts";
 
 /** A pull request that changes one file. */
-export interface OneFilePull {
+interface OneFilePull {
   branch: string;
   /** The commit of the default branch that `text` was made from. */
   parent: string;

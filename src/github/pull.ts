@@ -99,17 +99,12 @@ export interface PullNode extends Assigned {
   assignees: Connection<{ databaseId: number }>;
   retargets: Connection<{ createdAt: string }> | null;
   closingIssuesReferences: Connection<Assigned & InRepo>;
-  commits: Connection<{
-    commit: {
-      oid: string;
-      associatedPullRequests: Connection<
-        InRepo & { number: number; state: string; headRefOid: string; baseRefName: string }
-      >;
-    };
-  }>;
+  commits: Connection<{ commit: { oid: string; associatedPullRequests: Connection<TwinNode> } }>;
 }
 
-const STATES = { OPEN: "open", CLOSED: "closed", MERGED: "merged" } as const;
+type TwinNode = InRepo & Pick<PullNode, "number" | "state" | "headRefOid" | "baseRefName">;
+
+export const PULL_STATES = { OPEN: "open", CLOSED: "closed", MERGED: "merged" } as const;
 
 export function pullOf(node: PullNode, repoId: number): Pull {
   const tickets = nodesOf(node.closingIssuesReferences);
@@ -117,7 +112,7 @@ export function pullOf(node: PullNode, repoId: number): Pull {
   const fork = node.headRepository && { owner: node.headRepository.owner.login, name: node.headRepository.name };
   return {
     number: node.number,
-    state: STATES[node.state],
+    state: PULL_STATES[node.state],
     title: node.title,
     draft: node.isDraft,
     author: personOfNode(node.opener),

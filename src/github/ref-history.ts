@@ -7,6 +7,7 @@ import type { Api } from "./api.ts";
 import { readComparison } from "./compare.ts";
 import { type Connection, nodesOf } from "./connection.ts";
 import { listPulls } from "./list-pulls.ts";
+import type { PullNode } from "./pull.ts";
 
 export const CommitLine = z.object({
   sha: z.string(),
@@ -70,11 +71,8 @@ export interface Landing {
   pulls: MergedPull[];
 }
 
-interface MergedPullNode {
-  number: number;
+interface MergedPullNode extends Pick<PullNode, "number" | "headRefOid" | "mergeCommit"> {
   merged: boolean;
-  headRefOid: string;
-  mergeCommit: { oid: string } | null;
   commits: { totalCount: number };
 }
 

@@ -55,7 +55,7 @@ export async function listRulesets(
 
 export async function readRuleset({ rest }: RestApi, repo: RepoName, id: number): Promise<SavedRuleset | undefined> {
   const reply = await orAbsent(rest.repos.getRepoRuleset({ ...at(repo), ruleset_id: id }));
-  return reply && rulesetOf(reply.data as RulesetReply);
+  return reply && rulesetOf(reply.data);
 }
 
 /** Replaces the ruleset with this id, or makes a new one. Gives it as GitHub stored it. */

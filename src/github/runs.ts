@@ -13,7 +13,7 @@ export interface Run {
   restartedAt?: number;
 }
 
-export interface DeploymentReview {
+interface DeploymentReview {
   environment: string;
   /** Without it, the comment is only shown on the run's page. */
   state?: "approved" | "rejected";

@@ -1,7 +1,7 @@
 import { REPO_FILES, SETTINGS_FOLDER } from "../core/policy/files.ts";
 import type { TreeEntry } from "../core/policy/links.ts";
 import type { FileContent } from "../core/policy/policy.ts";
-import type { Repo } from "../core/repo.ts";
+import type { Repo, RepoName } from "../core/repo.ts";
 import type { Api } from "./api.ts";
 import { entryOf, FILE_FRAGMENT, type FileNode, readLinkedFiles } from "./files.ts";
 import { PROFILE_FIELDS, type ProfileNode, profileOf } from "./profile.ts";
@@ -19,10 +19,7 @@ export interface Settings {
   profileRepo?: { nodeId: string; name: string };
 }
 
-export interface ProfileRepo {
-  owner: string;
-  name: string;
-}
+export type ProfileRepo = RepoName;
 
 type SettingsCommitNode = { oid: string; folder?: FileNode | null; [file: `file${number}`]: FileNode | null };
 

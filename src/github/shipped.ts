@@ -3,9 +3,9 @@ import type { Repo } from "../core/repo.ts";
 import { at } from "./address.ts";
 import type { Api } from "./api.ts";
 import { readComparison } from "./compare.ts";
-import { type Connection, isCutOff, nodesOf } from "./connection.ts";
-import type { InRepo, Labelled, Pull } from "./pull.ts";
-import { labelledTicketOf, labelsOf } from "./pull.ts";
+import { type Connection, isCutOff, nodesOf, withoutNulls } from "./connection.ts";
+import type { InRepo, Labelled, Pull, PullNode } from "./pull.ts";
+import { labelledTicketOf, labelsOf, PULL_STATES } from "./pull.ts";
 import { CommitLine, commitLineOf } from "./ref-history.ts";
 
 const COMMITS_PER_QUERY = 100;
@@ -45,25 +45,15 @@ export async function readShipped(api: Api, repo: Repo, base: string | undefined
   const compared = base && (await readComparison(api, repo, base, head));
   if (typeof compared === "object") {
     const { commits, ahead_by, behind_by } = compared;
-    return {
-      commits: commits.map(commitLineOf).reverse(),
-      ahead: ahead_by,
-      behind: behind_by,
-      cutOff: commits.length < ahead_by,
-    };
+    const newestFirst = commits.map(commitLineOf).reverse();
+    return { commits: newestFirst, ahead: ahead_by, behind: behind_by, cutOff: commits.length < ahead_by };
   }
   const { data } = await api.rest.repos.listCommits({ ...at(repo), sha: head, per_page: COMMITS_PER_QUERY });
   return { commits: data.map(commitLineOf), behind: 0, cutOff: data.length === COMMITS_PER_QUERY };
 }
 
-interface CommitPullNode {
+interface CommitPullNode extends InRepo, Pick<PullNode, "number" | "state" | "title" | "headRefName" | "headRefOid"> {
   id: string;
-  number: number;
-  state: "OPEN" | "CLOSED" | "MERGED";
-  title: string;
-  headRefName: string;
-  headRefOid: string;
-  repository: { databaseId: number };
 }
 
 type CommitPullsNode = Record<`c${number}`, { pulls: Connection<CommitPullNode> } | null> & {
@@ -95,15 +85,14 @@ export async function pullsOfCommits(
       if (!commit) throw new Error(`GitHub does not have commit ${sha} yet`);
       lists.push(commit.pulls);
     }
-    lists.push({
-      nodes: nodesOf(node.latestMerges).filter(({ mergeCommit }) => shas.includes(mergeCommit?.oid ?? "")),
-    });
+    const merges = nodesOf(node.latestMerges).filter(({ mergeCommit }) => shas.includes(mergeCommit?.oid ?? ""));
+    lists.push({ nodes: merges });
   }
   const own = lists.flatMap((list) => nodesOf(list)).filter(({ repository }) => repository.databaseId === repo.id);
   const pulls = [...new Map(own.map((pull) => [pull.number, pull])).values()].map((pull) => ({
     number: pull.number,
     nodeId: pull.id,
-    state: pull.state.toLowerCase() as CommitPull["state"],
+    state: PULL_STATES[pull.state],
     title: pull.title,
     branch: pull.headRefName,
     head: pull.headRefOid,
@@ -128,7 +117,7 @@ export async function readPullLabels(api: Api, nodeIds: string[]): Promise<PullL
       { ids: nodeIds.slice(start, start + PULLS_PER_QUERY) },
       { mayBeMissing: ["pulls"], mayBeForbidden: ["tickets", "labels"] },
     );
-    found.push(...nodesOf({ nodes: pulls }));
+    found.push(...withoutNulls(pulls));
   }
 
   return found.map((pull) => {

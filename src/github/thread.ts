@@ -3,7 +3,7 @@ import { Person } from "../core/approval/person.ts";
 import type { Repo } from "../core/repo.ts";
 import { ACTOR_FRAGMENT, type ActorNode, personOfNode } from "./actors.ts";
 import type { Api } from "./api.ts";
-import { type Connection, nodesOf, readBack } from "./connection.ts";
+import { type Connection, readBack, withoutNulls } from "./connection.ts";
 import { PULL_FRAGMENT, PULL_MAY_BE_FORBIDDEN, type Pull, type PullNode, pullOf } from "./pull.ts";
 import { listComments, listReviews } from "./rest-posts.ts";
 import { type ProfileRepo, SETTINGS_QUERY, type Settings, type SettingsNodes, settingsOf } from "./settings.ts";
@@ -47,7 +47,7 @@ export interface Thread {
   pull?: Pull;
 }
 
-export interface ThreadQuery {
+interface ThreadQuery {
   number: number;
   profile: ProfileRepo;
   /** The id of the last comment seen before. */
@@ -70,7 +70,7 @@ interface CommentNode extends PostNode {
 }
 
 interface ReviewNode extends PostNode {
-  state: "APPROVED" | "CHANGES_REQUESTED" | "DISMISSED";
+  state: keyof typeof STATES;
   submittedAt: string;
   commit: { oid: string } | null;
 }
@@ -90,6 +90,7 @@ interface ThreadNodes extends SettingsNodes {
 const NODES_PER_QUERY = 100;
 const PAGE = "pageInfo { hasPreviousPage startCursor }";
 const COMMENTS = `{ ${PAGE} nodes { ...Comment } }`;
+const STATES = { APPROVED: "approved", CHANGES_REQUESTED: "changes_requested", DISMISSED: "dismissed" } as const;
 const REVIEW_STATES = "states: [APPROVED, CHANGES_REQUESTED, DISMISSED]";
 const REVIEWS = `{ ${PAGE} nodes { id fullDatabaseId state submittedAt commit { oid } author { ...Actor } } }`;
 const COMMENT_FRAGMENTS = `${ACTOR_FRAGMENT}
@@ -130,7 +131,7 @@ export async function readComments(api: Api, nodeIds: string[]): Promise<Comment
   for (let start = 0; start < nodeIds.length; start += NODES_PER_QUERY) {
     const variables = { watched: nodeIds.slice(start, start + NODES_PER_QUERY) };
     const { watched } = await api.graphql<Pick<ThreadNodes, "watched">>(WATCHED, variables, OPTIONS);
-    comments.push(...nodesOf({ nodes: watched }).map(commentOf));
+    comments.push(...withoutNulls(watched).map(commentOf));
   }
   return comments;
 }
@@ -148,10 +149,8 @@ export async function readThread(
   const { number, profile, cursor, watched } = query;
   const variables = { ...SETTINGS_QUERY.variables(repo, profile), number, watched: watched.slice(0, NODES_PER_QUERY) };
   const data = await api.graphql<ThreadNodes>(THREAD, variables, OPTIONS);
-  const shown = [
-    ...nodesOf({ nodes: data.watched }).map(commentOf),
-    ...(await readComments(api, watched.slice(NODES_PER_QUERY))),
-  ];
+  const shown = withoutNulls(data.watched).map(commentOf);
+  shown.push(...(await readComments(api, watched.slice(NODES_PER_QUERY))));
 
   const node = data.repo.thread;
   const earlier =
@@ -170,13 +169,9 @@ export async function readThread(
       number,
       exists: node !== null,
       createdAt: node ? Date.parse(node.createdAt) : 0,
-      comments: comments.includes(null)
-        ? await listComments(api, repo, number, readable)
-        : nodesOf({ nodes: readable }),
+      comments: comments.includes(null) ? await listComments(api, repo, number, readable) : withoutNulls(readable),
       watched: new Map(shown.map((comment) => [comment.nodeId, comment])),
-      reviews: reviews.includes(null)
-        ? await listReviews(api, repo, number)
-        : nodesOf({ nodes: reviews }).map(reviewOf),
+      reviews: reviews.includes(null) ? await listReviews(api, repo, number) : withoutNulls(reviews).map(reviewOf),
       pull: pull && pullOf(await fillWithheld(api, repo, pull), repo.id),
     },
   };
@@ -192,8 +187,6 @@ function commentOf(node: CommentNode): Comment {
 }
 
 function reviewOf(node: ReviewNode): Review {
-  const state = ({ APPROVED: "approved", CHANGES_REQUESTED: "changes_requested", DISMISSED: "dismissed" } as const)[
-    node.state
-  ];
+  const state = STATES[node.state];
   return { ...postOf(node), state, at: Date.parse(node.submittedAt), sha: node.commit?.oid ?? null };
 }
