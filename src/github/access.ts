@@ -37,9 +37,8 @@ export async function isTeamMember(api: Api, team: string, login: string): Promi
 
 /** Nobody, if the team is gone. */
 export async function listTeamMembers(api: Api, team: string): Promise<Person[]> {
-  const members = await orAbsent(
-    api.rest.paginate(api.rest.teams.listMembersInOrg, { ...teamAddress(team), per_page: 100 }),
-  );
+  const parameters = { ...teamAddress(team), per_page: 100 };
+  const members = await orAbsent(api.rest.paginate(api.rest.teams.listMembersInOrg, parameters));
   return (members ?? []).map(personOf);
 }
 

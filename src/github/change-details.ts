@@ -3,11 +3,10 @@ import { checkName } from "../core/cards/check.ts";
 import type { ShownCommits } from "../core/cards/view.ts";
 import type { Repo } from "../core/repo.ts";
 import { at } from "./address.ts";
+import { MOST_FILES } from "./compare.ts";
 
 // What a request's page shows beside the verdict. It is read when someone looks, and no decision rests on it.
 
-/** GitHub lists this many files of a comparison at most. */
-const MOST_FILES = 300;
 const MOST_CHECKS = 100;
 /** A page does not wait longer for its details. */
 const TIMEOUT_MS = 4000;
@@ -56,11 +55,8 @@ export async function readChangeDetails(
 }
 
 async function readFileSizes(rest: Octokit, repo: Repo, from: string, to: string): Promise<Listed<FileSize>> {
-  const { data } = await rest.repos.compareCommitsWithBasehead({
-    ...inTime(repo),
-    basehead: `${from}...${to}`,
-    per_page: 1,
-  });
+  const basehead = `${from}...${to}`;
+  const { data } = await rest.repos.compareCommitsWithBasehead({ ...inTime(repo), basehead, per_page: 1 });
   const rows = (data.files ?? []).map(({ filename, previous_filename, status, additions, deletions }) => ({
     path: filename,
     previousPath: previous_filename,
@@ -82,19 +78,14 @@ async function readOtherChecks(rest: Octokit, repo: Repo, sha: string): Promise<
     rest.checks.listForRef(commit),
     rest.repos.getCombinedStatusForRef(commit),
   ]);
-  const rows = [
-    ...runs.check_runs.map(
-      ({ name, conclusion, html_url }): CheckState => ({
-        name,
-        state: conclusion ? (RUN_STATES[conclusion] ?? "failed") : "running",
-        url: html_url ?? undefined,
-      }),
-    ),
-    // A status links to wherever its writer likes, so that link is left out.
-    ...combined.statuses.map(
-      ({ context, state }): CheckState => ({ name: context, state: STATUS_STATES[state] ?? "failed" }),
-    ),
-  ];
+  const rows: CheckState[] = runs.check_runs.map(({ name, conclusion, html_url }) => ({
+    name,
+    state: conclusion ? (RUN_STATES[conclusion] ?? "failed") : "running",
+    url: html_url ?? undefined,
+  }));
+  // A status links to wherever its writer likes, so that link is left out.
+  for (const { context, state } of combined.statuses)
+    rows.push({ name: context, state: STATUS_STATES[state] ?? "failed" });
   return {
     rows: rows.filter(({ name }) => !name.startsWith(checkName(""))),
     cutOff: runs.total_count + combined.total_count > rows.length,

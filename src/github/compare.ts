@@ -8,7 +8,7 @@ import type { Api } from "./api.ts";
 import { describeError, statusOf, tolerate } from "./errors.ts";
 
 /** GitHub lists this many files of a comparison at most, and does not say when there are more. */
-const MOST_FILES = 300;
+export const MOST_FILES = 300;
 const MOST_COMMITS = 100;
 /** A comparison gives no file modes, so a submodule shows only in its patch. */
 const SUBMODULE_LINE = /^[+-]Subproject commit [0-9a-f]{40,64}$/m;
@@ -60,6 +60,7 @@ export async function compare(api: Api, repo: Repo, base: string, head: string):
   if (typeof compared === "string") return undefined;
   const { base_commit, merge_base_commit, ahead_by, behind_by, commits, files } = compared;
   const allListed = commits.length === ahead_by;
+  const allFiles = files && files.length < MOST_FILES ? files : undefined;
   return {
     baseSha: base_commit.sha,
     mergeBase: merge_base_commit.sha,
@@ -67,20 +68,14 @@ export async function compare(api: Api, repo: Repo, base: string, head: string):
     commits: allListed ? commits.map(({ sha }) => sha) : undefined,
     linear: allListed && commits.every(({ parents }) => parents.length === 1),
     behind: behind_by,
-    changeId:
-      files && files.length < MOST_FILES
-        ? changeIdOf(files.map((file) => ({ ...patchOf(file), blob: file.sha })))
-        : undefined,
+    changeId: allFiles && changeIdOf(allFiles.map((file) => ({ ...patchOf(file), blob: file.sha }))),
     maybeSubmodules: files?.filter(({ patch, changes }) => !patch && changes <= 2).map(({ filename }) => filename),
-    files:
-      files && files.length < MOST_FILES
-        ? files.map(({ filename, previous_filename, status, patch }) => ({
-            path: filename,
-            previousPath: status === "renamed" ? previous_filename : undefined,
-            status: status === "added" || status === "removed" || status === "renamed" ? status : "modified",
-            ...(SUBMODULE_LINE.test(patch ?? "") && { isSubmodule: true as const }),
-          }))
-        : undefined,
+    files: allFiles?.map(({ filename, previous_filename, status, patch }) => ({
+      path: filename,
+      previousPath: status === "renamed" ? previous_filename : undefined,
+      status: status === "added" || status === "removed" || status === "renamed" ? status : "modified",
+      ...(SUBMODULE_LINE.test(patch ?? "") && { isSubmodule: true as const }),
+    })),
   };
 }
 
@@ -99,17 +94,13 @@ function patchOf({ filename, previous_filename, status, patch }: NonNullable<Com
   return { path: filename, previousPath: status === "renamed" ? previous_filename : undefined, patch };
 }
 
-export interface ReviewedPackage extends PackageChange {
-  file: string;
-}
-
 /** GitHub's dependency review. Undefined where the repo or its plan does not have it. */
 export async function reviewDependencies(
   api: Api,
   repo: Repo,
   base: string,
   head: string,
-): Promise<ReviewedPackage[] | undefined> {
+): Promise<(PackageChange & { file: string })[] | undefined> {
   const reading = api.rest.dependencyGraph.diffRange({ ...at(repo), basehead: `${base}...${head}` });
   const rows = (await tolerate(reading, [400, 403, 404]))?.data;
   const removed = new Map(

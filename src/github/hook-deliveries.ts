@@ -20,12 +20,7 @@ export async function listHookDeliveries(app: Api, since: number, mostPages = MO
   let pages = 0;
   return app.rest.paginate(app.rest.apps.listWebhookDeliveries, { per_page: 100 }, ({ data }, done) => {
     const recent = data
-      .map(({ id, guid, delivered_at, status_code }) => ({
-        id: String(id),
-        guid,
-        at: Date.parse(delivered_at),
-        status: status_code,
-      }))
+      .map((one) => ({ id: String(one.id), guid: one.guid, at: Date.parse(one.delivered_at), status: one.status_code }))
       .filter(({ at }) => at >= since);
     if (recent.length < data.length || ++pages >= mostPages) done();
     return recent;

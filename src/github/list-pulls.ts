@@ -14,9 +14,8 @@ export async function listPulls(api: Api, repo: Repo, filter: Filter): Promise<A
 
 /** The numbers of all open pull requests, or of those into `base`. */
 export async function listOpenPulls(api: Api, repo: Repo, base?: string): Promise<number[]> {
-  const pulls = await orAbsent(
-    api.rest.paginate(api.rest.pulls.list, { ...at(repo), base, state: "open", per_page: 100 }),
-  );
+  const parameters = { ...at(repo), base, state: "open", per_page: 100 } as const;
+  const pulls = await orAbsent(api.rest.paginate(api.rest.pulls.list, parameters));
   return (pulls ?? []).map(({ number }) => number);
 }
 

@@ -24,14 +24,12 @@ export async function readOwnCheck(
   const { data } = await api.rest.checks.listForRef({ ...at(repo), ref: sha, app_id: appId, check_name: name });
   const [run] = data.check_runs.toSorted((a, b) => Number(b.id) - Number(a.id));
   if (!run?.completed_at) return undefined;
-  const { conclusion, output, external_id, completed_at, head_sha } = run;
-  const thread = ticketOf(external_id)?.thread;
   return {
-    sha: head_sha,
-    passes: conclusion === "success",
-    title: output.title ?? "",
-    thread,
-    at: Date.parse(completed_at),
+    sha: run.head_sha,
+    passes: run.conclusion === "success",
+    title: run.output.title ?? "",
+    thread: ticketOf(run.external_id)?.thread,
+    at: Date.parse(run.completed_at),
   };
 }
 

@@ -1,4 +1,5 @@
 import { PROFILE_FOLDER, PROFILE_PATH } from "../core/policy/files.ts";
+import type { TreeEntry } from "../core/policy/links.ts";
 import type { FileContent } from "../core/policy/policy.ts";
 import type { Api } from "./api.ts";
 import { entryOf, FILE_FRAGMENT, type FileNode, readLinkedFiles } from "./files.ts";
@@ -31,15 +32,10 @@ export async function profileOf(api: Api, node: ProfileNode): Promise<FileConten
   if (!node) return undefined;
   const commit = node.defaultBranchRef?.target;
   if (!commit) return { kind: "absent" };
-  const files = await readLinkedFiles(
-    api,
-    { nodeId: node.id },
-    commit.oid,
-    [PROFILE_PATH],
-    [
-      [PROFILE_FOLDER, entryOf(commit.folder)],
-      [PROFILE_PATH, entryOf(commit.profile)],
-    ],
-  );
+  const alreadyRead: [string, TreeEntry][] = [
+    [PROFILE_FOLDER, entryOf(commit.folder)],
+    [PROFILE_PATH, entryOf(commit.profile)],
+  ];
+  const files = await readLinkedFiles(api, { nodeId: node.id }, commit.oid, [PROFILE_PATH], alreadyRead);
   return files.get(PROFILE_PATH);
 }

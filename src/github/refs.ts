@@ -114,10 +114,8 @@ const MORE_REFS = `query MoreRefs($repo: ID!, $prefix: String!, $after: String) 
 
 /** Every branch and tag. Undefined when that would take more than one call and the repo is still at `knownVersion`. */
 export async function listRefs(api: Api, repo: Repo, knownVersion?: string): Promise<RefList | undefined> {
-  const { node } = await api.graphql<{ node: { pushedAt: string | null; heads: RefPage; tags: RefPage } }>(REFS, {
-    repo: repo.nodeId,
-  });
-  const { pushedAt, heads, tags } = node;
+  type Reply = { node: { pushedAt: string | null; heads: RefPage; tags: RefPage } };
+  const { pushedAt, heads, tags } = (await api.graphql<Reply>(REFS, { repo: repo.nodeId })).node;
   const version = `${pushedAt} ${heads.totalCount} ${tags.totalCount}`;
   if (version === knownVersion && (heads.pageInfo.hasNextPage || tags.pageInfo.hasNextPage)) return undefined;
 

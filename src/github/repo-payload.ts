@@ -11,14 +11,6 @@ export interface RepoPayload {
 }
 
 export function repoOfPayload(payload: RepoPayload, installationId: number): Repo {
-  const { id, node_id, name, owner, default_branch, archived } = payload;
-  return {
-    id,
-    nodeId: node_id,
-    installationId,
-    owner: owner.login,
-    name,
-    defaultBranch: default_branch,
-    active: !archived,
-  };
+  const { id, node_id: nodeId, name, owner, default_branch: defaultBranch, archived } = payload;
+  return { id, nodeId, installationId, owner: owner.login, name, defaultBranch, active: !archived };
 }

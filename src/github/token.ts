@@ -5,10 +5,6 @@ import { graphql } from "./graphql.ts";
 
 type Env = Record<string, string | undefined>;
 
-export function githubTokenIn(env: Env = process.env): string | undefined {
-  return env.GH_TOKEN?.trim() || env.GITHUB_TOKEN?.trim() || undefined;
-}
-
 /** Actions sets `GITHUB_API_URL`; people who use `gh` with GitHub Enterprise set `GH_HOST`. */
 export function apiUrlOf(env: Env = process.env): string {
   const url = env.GITHUB_API_URL?.trim().replace(/\/+$/, "");
@@ -20,7 +16,7 @@ export function apiUrlOf(env: Env = process.env): string {
 
 /** GitHub with a person's or a workflow's token. Throws a message for the terminal when there is none. */
 export function tokenApi(env: Env = process.env, timeoutMs = 15_000): Api {
-  const auth = githubTokenIn(env);
+  const auth = env.GH_TOKEN?.trim() || env.GITHUB_TOKEN?.trim();
   if (!auth) throw new Error("No GitHub token. Set GH_TOKEN, for example with: export GH_TOKEN=$(gh auth token)");
   let now: number | undefined;
   const timedFetch: typeof fetch = async (url, init) => {

@@ -80,11 +80,8 @@ export class UserApi {
   async #rolesUnder(installation_id: number): Promise<[number, Role][]> {
     const roles: [number, Role][] = [];
     const read = async (page: number): Promise<number> => {
-      const { data } = await this.#rest.apps.listInstallationReposForAuthenticatedUser({
-        installation_id,
-        per_page: PAGE,
-        page,
-      });
+      const parameters = { installation_id, per_page: PAGE, page };
+      const { data } = await this.#rest.apps.listInstallationReposForAuthenticatedUser(parameters);
       for (const { id, permissions } of data.repositories) roles.push([Number(id), roleOf(permissions)]);
       return Math.ceil(data.total_count / PAGE);
     };
