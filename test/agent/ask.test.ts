@@ -1,4 +1,4 @@
-import { describe, expect, test } from "@jest/globals";
+import { describe, expect, test } from "vitest";
 import { readAsk } from "../../src/agent/ask-forms.ts";
 import { AgentClient } from "../../src/agent/client.ts";
 import { findProject } from "../../src/agent/git.ts";

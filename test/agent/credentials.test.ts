@@ -1,5 +1,5 @@
 import { existsSync, statSync } from "node:fs";
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { findServer, serverUrl, storeServer } from "../../src/agent/credentials.ts";
 import { workspace } from "../cli/workspace.ts";
 import { KEY, machine, stubServer } from "./stub-server.ts";

@@ -1,4 +1,4 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { maskSecrets } from "../../src/agent/mask.ts";
 
 const SECRET = "Zq7xW2kLm9Pv4Rt8Yb3N";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { expect, test } from "@jest/globals";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { expect, test } from "vitest";
 import { CLI, ROOT } from "../sandbox/app/build.ts";
 import { machine, request } from "./stub-server.ts";
 

@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { afterEach } from "@jest/globals";
+import { onTestFinished } from "vitest";
+import { runKotharo } from "../cli/run-kotharo.ts";
 import { workspace } from "../cli/workspace.ts";
-import { CLI } from "../sandbox/app/build.ts";
-import { type Json, run } from "../scenarios/harness/http.ts";
+import type { Json } from "../scenarios/harness/http.ts";
 
 export const KEY = "kth_0123456789abcdefghij";
 
@@ -16,11 +16,6 @@ export interface Call {
   body?: Json;
 }
 type Reply = { status?: number; headers?: Record<string, string>; body?: unknown } | "hang up";
-
-const stops: (() => void)[] = [];
-afterEach(() => {
-  for (const stop of stops.splice(0)) stop();
-});
 
 /** Stands in for the Kotharo API. Each route gives its replies in turn, and then repeats the last. */
 export async function stubServer(routes: Record<string, Reply[]> = {}) {
@@ -39,7 +34,7 @@ export async function stubServer(routes: Record<string, Reply[]> = {}) {
     else response.writeHead(reply.status ?? 200, reply.headers).end(JSON.stringify(reply.body));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  stops.push(() => server.close());
+  onTestFinished(() => void server.close());
   return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, calls, routes };
 }
 
@@ -54,7 +49,6 @@ export async function machine(routes: Record<string, Reply[]>, files: Record<str
   const clone = workspace(files);
   clone.git("remote", "add", "origin", "git@github.invalid:acme/shop.git");
   clone.write({ "~/.config/kotharo/credentials.json": JSON.stringify({ url: server.url, key: KEY }) });
-  const kotharo = (...args: string[]) =>
-    run(process.execPath, [CLI, ...args], { cwd: clone.path("."), env: clone.env });
+  const kotharo = (...args: string[]) => runKotharo(args, { cwd: clone.path("."), env: clone.env });
   return { ...clone, server, kotharo };
 }

@@ -1,4 +1,4 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { Timeline } from "../../src/audit/timeline.ts";
 import { NO_SHA } from "../../src/core/refs.ts";
 

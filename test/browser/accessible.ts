@@ -1,6 +1,6 @@
-import { expect } from "@jest/globals";
 import axe from "axe-core";
 import type { Page } from "playwright-core";
+import { expect } from "vitest";
 
 const NARROWEST = { width: 320, height: 640 };
 const SMALLEST_TEXT_PX = 12;

@@ -1,6 +1,6 @@
-import { afterAll, beforeAll, test } from "@jest/globals";
 import type { Browser } from "playwright-core";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { afterAll, beforeAll, test } from "vitest";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { launchFirefox } from "./firefox.ts";
 import { answerFromTheInbox } from "./main-story.ts";
 

@@ -1,7 +1,7 @@
-import { afterAll, beforeAll, expect, test } from "@jest/globals";
 import type { Browser } from "playwright-core";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { mayRewrite } from "../scenarios/grant-stories.ts";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { PASSKEY_RULE } from "../web/client.ts";
 import { expectAccessible } from "./accessible.ts";
 import { launch, visit } from "./chromium.ts";

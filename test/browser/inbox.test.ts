@@ -1,7 +1,7 @@
-import { afterAll, beforeAll, expect, test } from "@jest/globals";
 import type { Browser } from "playwright-core";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { deploy } from "../scenarios/harness/deploys.ts";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { ask, rewrite, SETTINGS } from "../scenarios/ref-stories.ts";
 import { until } from "../until.ts";
 import { apiOf, inStore } from "../web/agent.ts";

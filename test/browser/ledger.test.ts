@@ -1,6 +1,6 @@
-import { afterAll, beforeAll, expect, test } from "@jest/globals";
 import type { Browser } from "playwright-core";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { expectAccessible } from "./accessible.ts";
 import { launch, visit } from "./chromium.ts";
 

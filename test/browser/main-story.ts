@@ -1,5 +1,5 @@
-import { expect } from "@jest/globals";
 import type { Page } from "playwright-core";
+import { expect } from "vitest";
 import type { World } from "../scenarios/harness/world.ts";
 import { PASSKEY_RULE } from "../web/client.ts";
 import { expectAccessible } from "./accessible.ts";

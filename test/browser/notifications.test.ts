@@ -1,7 +1,7 @@
-import { afterAll, beforeAll, expect, test } from "@jest/globals";
 import type { Browser } from "playwright-core";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { agentIn } from "../scenarios/ask-stories.ts";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { until } from "../until.ts";
 import { startPushService } from "../web/push-service.ts";
 import { expectAccessible } from "./accessible.ts";

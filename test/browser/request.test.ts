@@ -1,6 +1,6 @@
-import { afterAll, afterEach, beforeAll, expect, test } from "@jest/globals";
 import type { Browser } from "playwright-core";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { ask, rewrite } from "../scenarios/ref-stories.ts";
 import { linkIn, PASSKEY_RULE } from "../web/client.ts";
 import { expectAccessible } from "./accessible.ts";

@@ -1,5 +1,5 @@
 import { readdirSync, symlinkSync } from "node:fs";
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { level } from "../core/policy/files.ts";
 import { workspace } from "./workspace.ts";
 

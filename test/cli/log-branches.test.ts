@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { branchKeyOf, isSafeKey } from "../../src/core/changes/ticket-key.ts";
 import { level } from "../core/policy/files.ts";
 import { workspace } from "./workspace.ts";

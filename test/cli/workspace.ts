@@ -1,16 +1,12 @@
-import { execFile, execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { afterAll } from "@jest/globals";
-import { CLI } from "../sandbox/app/build.ts";
-
-const scratch = mkdtempSync(join(tmpdir(), "kotharo-cli-"));
-afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+import { runKotharo } from "./run-kotharo.ts";
 
 /** A home folder and a project with `committed` files, or with no git repository when there are none. */
 export function workspace(committed?: Record<string, string>) {
-  const base = mkdtempSync(join(scratch, "w-"));
+  const base = mkdtempSync(join(tmpdir(), "workspace-"));
   const [home, root] = [join(base, "home"), join(base, "my project")];
   for (const folder of [home, join(root, "src")]) mkdirSync(folder, { recursive: true });
   const env = { PATH: process.env.PATH, HOME: home, USERPROFILE: home, GIT_CEILING_DIRECTORIES: base };
@@ -26,13 +22,7 @@ export function workspace(committed?: Record<string, string>) {
   };
   const commit = () => [git("add", "--all"), git("commit", "--quiet", "--allow-empty", "--message", "Work")];
   const run = (line: string, options: { cwd?: string; input?: string; env?: Record<string, string> } = {}) =>
-    new Promise<{ code: number | null; stdout: string; stderr: string }>((done) => {
-      const settings = { cwd: path(options.cwd ?? "."), env: { ...env, ...options.env } };
-      const child = execFile(process.execPath, [CLI, ...line.split(" ")], settings, (_, stdout, stderr) =>
-        done({ code: child.exitCode, stdout, stderr }),
-      );
-      child.stdin?.end(options.input);
-    });
+    runKotharo(line.split(" "), { ...options, cwd: path(options.cwd ?? "."), env: { ...env, ...options.env } });
 
   if (committed) {
     git("init", "--quiet", "--initial-branch=main");

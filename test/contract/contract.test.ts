@@ -1,5 +1,5 @@
-import { beforeAll, describe, expect, test } from "@jest/globals";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { beforeAll, describe, expect, test } from "vitest";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { Description } from "./descriptions.ts";
 import { story } from "./story.ts";
 import { tour } from "./tour.ts";

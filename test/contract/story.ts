@@ -1,4 +1,4 @@
-import { expect } from "@jest/globals";
+import { expect } from "vitest";
 import { deploy, deployWithYes, ENVIRONMENTS, lastCard, standingIssue } from "../scenarios/harness/deploys.ts";
 import type { TestRepo } from "../scenarios/harness/repo.ts";
 import type { World } from "../scenarios/harness/world.ts";

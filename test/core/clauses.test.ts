@@ -1,4 +1,4 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { matchesRepo, parseDuration, parseRepoGlobs, splitClauses } from "../../src/core/clauses.ts";
 
 test.each([

@@ -1,4 +1,4 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { causesOf, runAllThenThrow } from "../../src/core/failures.ts";
 import { RetryLater } from "../../src/core/jobs.ts";
 

@@ -1,4 +1,4 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { mayTouch } from "../../src/engine/events/repos.ts";
 
 const commit = (...modified: string[]) => ({ added: [], modified, removed: [] });

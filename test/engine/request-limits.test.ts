@@ -1,4 +1,4 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { limitReached } from "../../src/engine/requests/limits.ts";
 import { DEPLOY_LIMIT } from "../../src/gates/deploys/ask.ts";
 import { REF_LIMIT } from "../../src/gates/refs/ask.ts";

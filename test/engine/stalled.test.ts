@@ -1,4 +1,4 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { runJob } from "../../src/engine/jobs/run.ts";
 import { countStalled, describeStallsWithoutRepo, runOrStall } from "../../src/engine/jobs/stalled.ts";
 import { KINDS, useStores } from "../store/stores.ts";

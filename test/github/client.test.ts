@@ -1,12 +1,13 @@
 import { generateKeyPairSync } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { afterAll, afterEach, beforeAll, describe, expect, test } from "@jest/globals";
 import nock from "nock";
+import { describe, expect, test } from "vitest";
 import { underClaim } from "../../src/core/claims.ts";
 import { RetryLater } from "../../src/core/jobs.ts";
 import { createClient } from "../../src/github/client.ts";
 import { describeError, needsUpgrade, orAbsent, statusOf } from "../../src/github/errors.ts";
+import { useNock } from "./use-nock.ts";
 
 const HOST = "http://127.0.0.1:1";
 const REPO = { owner: "acme", repo: "shop" };
@@ -37,16 +38,7 @@ async function connect(options = {}) {
   return { client, api: await client.asInstallation(1, "live") };
 }
 
-beforeAll(() => {
-  nock.disableNetConnect();
-  nock.enableNetConnect("127.0.0.1");
-});
-afterEach(() => {
-  const unused = nock.pendingMocks();
-  nock.cleanAll();
-  expect(unused).toEqual([]);
-});
-afterAll(() => nock.restore());
+useNock();
 
 describe("calls", () => {
   test("read but do not write for a job that has lost its claim", async () => {

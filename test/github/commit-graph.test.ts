@@ -1,4 +1,4 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { CommitGraph } from "../../src/github/commit-graph.ts";
 
 const AT = "2026-03-01T00:00:00Z";

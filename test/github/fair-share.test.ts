@@ -1,11 +1,11 @@
-import { afterEach, expect, jest, test } from "@jest/globals";
+import { afterEach, expect, test, vi } from "vitest";
 import { Pacer } from "../../src/github/pacing.ts";
 
-afterEach(() => void jest.restoreAllMocks());
+afterEach(() => void vi.restoreAllMocks());
 
 function frozen() {
   const clock = { now: 1e12 };
-  jest.spyOn(Date, "now").mockImplementation(() => clock.now);
+  vi.spyOn(Date, "now").mockImplementation(() => clock.now);
   const pacer = new Pacer(true, 0);
   /** Gives how long the comment has to wait. */
   const comment = (repo: string): Promise<number> =>

@@ -1,5 +1,5 @@
-import { expect, test } from "@jest/globals";
 import type { Octokit } from "@octokit/rest";
+import { expect, test } from "vitest";
 import { isCutOff } from "../../src/github/connection.ts";
 import { graphql } from "../../src/github/graphql.ts";
 

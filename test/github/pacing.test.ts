@@ -1,15 +1,15 @@
-import { afterEach, expect, jest, test } from "@jest/globals";
 import fc from "fast-check";
+import { afterEach, expect, test, vi } from "vitest";
 import { RetryLater } from "../../src/core/jobs.ts";
 import { type Call, Pacer } from "../../src/github/pacing.ts";
 import { RateWindow } from "../../src/github/rate-window.ts";
 import { createReplyCache } from "../../src/github/reply-cache.ts";
 
-afterEach(() => void jest.restoreAllMocks());
+afterEach(() => void vi.restoreAllMocks());
 
 function frozen(paces = true) {
   const clock = { now: 1e12 };
-  jest.spyOn(Date, "now").mockImplementation(() => clock.now);
+  vi.spyOn(Date, "now").mockImplementation(() => clock.now);
   const pacer = new Pacer(paces, 0);
   /** How many such calls get through, of 3,000. */
   async function count(kind: Call["kind"], priority: Call["priority"] = "live", resource: Call["resource"] = "core") {

@@ -1,22 +1,17 @@
-import { afterAll, afterEach, beforeAll, expect, test } from "@jest/globals";
 import nock from "nock";
+import { expect, test } from "vitest";
 import { listEnvironments, stopAdminBypass } from "../../src/github/environment-rules.ts";
 import { listHookDeliveries, redeliver } from "../../src/github/hook-deliveries.ts";
 import { listRulesets } from "../../src/github/rulesets.ts";
 import { tokenApi } from "../../src/github/token.ts";
+import { useNock } from "./use-nock.ts";
 
 const HOST = "http://127.0.0.1:1";
 const api = tokenApi({ GH_TOKEN: "token", GITHUB_API_URL: HOST });
 const repo = { owner: "acme", name: "shop" };
 const get = (path: string) => nock(HOST).get(path).query(true);
 
-beforeAll(() => nock.disableNetConnect());
-afterEach(() => {
-  const unused = nock.pendingMocks();
-  nock.cleanAll();
-  expect(unused).toEqual([]);
-});
-afterAll(() => nock.restore());
+useNock();
 
 test("a plan without rulesets is an answer, and any other 403 is an error", async () => {
   get("/repos/acme/shop/rulesets").reply(403, { message: "Upgrade to GitHub Pro or make this repository public." });

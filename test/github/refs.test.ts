@@ -2,6 +2,7 @@ import nock from "nock";
 import { readIssue } from "../../src/github/issues.ts";
 import { isSwapRefused, listRefs, readObject, swapRefs } from "../../src/github/refs.ts";
 import { tokenApi } from "../../src/github/token.ts";
+import { useNock } from "./use-nock.ts";
 
 const HOST = "http://127.0.0.1:1";
 const repo = { nodeId: "R_1", owner: "acme", name: "shop" };
@@ -17,13 +18,7 @@ const page = (names, endCursor = null) => ({
 });
 const FIRST = { pushedAt: "2026-01-01T00:00:00Z", heads: page(["main"]), tags: page(["v1"], "one") };
 
-beforeAll(() => nock.disableNetConnect());
-afterEach(() => {
-  const unused = nock.pendingMocks();
-  nock.cleanAll();
-  expect(unused).toEqual([]);
-});
-afterAll(() => nock.restore());
+useNock();
 
 test("every page of refs is read, and only the first while nothing is pushed", async () => {
   answer(FIRST);

@@ -1,4 +1,4 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { runIdOf } from "../../src/github/runs.ts";
 
 test.each([

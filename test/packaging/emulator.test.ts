@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { writeCheck } from "../../src/github/checks.ts";
 import { createClient } from "../../src/github/client.ts";
 import { postComment } from "../../src/github/comments.ts";

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { ROOT } from "../sandbox/app/build.ts";
 import { startWorld } from "../scenarios/harness/world.ts";
 import { useStores } from "../store/stores.ts";

@@ -1,10 +1,10 @@
 import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, expect, test } from "@jest/globals";
+import { beforeAll, expect, test } from "vitest";
 import { ROOT } from "../sandbox/app/build.ts";
 import { AUTONOMOUS } from "../scenarios/harness/deploys.ts";
 import { run } from "../scenarios/harness/http.ts";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { Workstation } from "../scenarios/harness/workstation.ts";
 import { until } from "../until.ts";
 import { linkIn } from "../web/client.ts";

@@ -1,5 +1,5 @@
-import { expect, test } from "@jest/globals";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { expect, test } from "vitest";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { Workstation } from "../scenarios/harness/workstation.ts";
 
 const world = useWorld();

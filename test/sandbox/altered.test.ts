@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { MECHANISMS } from "../bench/mechanisms.ts";
 import { BUGS } from "../simulation/planted.ts";
 

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, expect, test } from "@jest/globals";
+import { afterAll, expect, test } from "vitest";
 import { initBare } from "./git/bare.ts";
 import { diff, diffByGit } from "./git/diff.ts";
 import { editTree, type FileEdits } from "./git/trees.ts";

@@ -1,6 +1,6 @@
-import { expect, test } from "@jest/globals";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { expect, test } from "vitest";
 import type { TestRepo } from "../scenarios/harness/repo.ts";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 
 const world = useWorld({ replicas: 0 });
 

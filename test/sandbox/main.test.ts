@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { tmpdir } from "node:os";
 import { createInterface } from "node:readline";
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { run, send } from "../scenarios/harness/http.ts";
 import { CLI, ROOT } from "./app/build.ts";
 

@@ -1,6 +1,6 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { send } from "../scenarios/harness/http.ts";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 
 const world = useWorld({ replicas: 0 });
 const HOUR_MS = 3_600_000;

@@ -1,12 +1,12 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { CLI } from "../sandbox/app/build.ts";
 import { GIT_ENV } from "../sandbox/git/run.ts";
 import { agentKey, confirmPairing } from "../web/agent.ts";
 import { Client, linkIn } from "../web/client.ts";
 import { run } from "./harness/http.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 
 const world = useWorld();
 
@@ -137,7 +137,7 @@ test("ask merge waits through a restart of the server, and then the merge goes t
   const pr = await repo.writer.openPull();
   const { link, ended } = await start("ask", "merge", String(pr.number));
   await world.settle();
-  await world.reopen();
+  await world.restart();
   await answer(link);
   expect((await ended).code).toBe(0);
   expect((await repo.writer.merge(pr)).status).toBe(200);

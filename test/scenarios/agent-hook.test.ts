@@ -1,9 +1,9 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { workspace } from "../cli/workspace.ts";
 import { agentKey } from "../web/agent.ts";
 import { personIn } from "./ask-stories.ts";
 import { grant } from "./grant-stories.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { SETTINGS } from "./ref-stories.ts";
 
 const world = useWorld();

@@ -1,6 +1,6 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { agentIn, personIn } from "./ask-stories.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { SETTINGS } from "./ref-stories.ts";
 
 const world = useWorld();

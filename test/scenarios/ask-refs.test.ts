@@ -1,6 +1,6 @@
-import { describe, expect, test } from "@jest/globals";
+import { describe, expect, test } from "vitest";
 import { agentIn, personIn } from "./ask-stories.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { ask, breachReports, events, lastComment, requestIn, SETTINGS } from "./ref-stories.ts";
 
 const world = useWorld({ env: { KOTHARO_EXEMPT_REFS: "scratch/*" } });

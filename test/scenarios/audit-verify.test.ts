@@ -1,11 +1,11 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { withStore } from "../../src/service/storage.ts";
 import { openBreaches } from "../../src/store/breaches.ts";
 import { searchLedger } from "../../src/store/ledger-search.ts";
 import { readCommit } from "../sandbox/git/commits.ts";
 import { Client } from "../web/client.ts";
-import { useWorld } from "./harness/jest.ts";
 import type { TestRepo } from "./harness/repo.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { addMergeQueue } from "./protections.ts";
 import { ask } from "./ref-stories.ts";
 

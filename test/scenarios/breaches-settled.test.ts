@@ -1,6 +1,6 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { Client } from "../web/client.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { ALL_RULESETS, MERGE, namesOf } from "./protections.ts";
 import { ask, breachIssue, breachReports, events, lastComment, rewrite } from "./ref-stories.ts";
 
@@ -44,7 +44,7 @@ test("an outage: break glass, merge, and tidy up afterwards", async () => {
   expect(await namesOf(repo)).toEqual(ALL_RULESETS);
   expect(await namesOf(sibling)).toEqual(WITHOUT_MERGE);
   world.advance(3700);
-  await world.reopen();
+  await world.restart();
   expect(await namesOf(sibling)).toEqual(ALL_RULESETS);
   expect((await events(repo, "protection")).filter(({ detail }) => detail.includes("INC-7"))).toMatchObject([
     { detail: expect.stringContaining("**admin** lifted the hold on merges") },

@@ -1,4 +1,4 @@
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { annotatedTag, ask, breachReports, events, restoreCommand, rewrite, sweep } from "./ref-stories.ts";
 
 const world = useWorld();

@@ -1,5 +1,5 @@
 import { deleteIssue } from "./harness/deploys.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { annotatedTag, ask, breachIssue, breachReports, events, restoreCommand, rewrite } from "./ref-stories.ts";
 
 const world = useWorld({

@@ -1,7 +1,7 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { agentKey } from "../web/agent.ts";
 import { deploy, deployWithYes, ENVIRONMENTS, lastCard, standingIssue } from "./harness/deploys.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { Workstation } from "./harness/workstation.ts";
 import { ask, SETTINGS, sweep } from "./ref-stories.ts";
 

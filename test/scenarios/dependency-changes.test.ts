@@ -1,5 +1,5 @@
-import { expect, test } from "@jest/globals";
-import { useWorld } from "./harness/jest.ts";
+import { expect, test } from "vitest";
+import { useWorld } from "./harness/use-world.ts";
 
 const world = useWorld();
 const DOCKERFILE = "FROM node:20\nRUN make\n";

@@ -1,6 +1,6 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { deploy, entries, lastCard, standingIssue } from "./harness/deploys.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 
 const world = useWorld();
 

@@ -1,7 +1,7 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { until } from "../until.ts";
 import { AUTONOMOUS, deploy, entries, lastCard, standingIssue } from "./harness/deploys.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 
 const world = useWorld();
 const makeRepo = (files = {}) => world.repo({ files, plan: "free" });
@@ -83,7 +83,7 @@ test("a status that renames production to dev does not make it run unasked", asy
     const { id } = await repo.writer.ok("POST", "deployments", body);
     await repo.writer.ok("POST", `deployments/${id}/statuses`, { state: "pending", environment: "dev" });
   });
-  await world.reopen();
+  await world.restart();
   expect((await lastCard(repo, await standingIssue(repo, "production"))).heading).toContain("Waiting");
 });
 

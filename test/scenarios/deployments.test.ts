@@ -1,4 +1,4 @@
-import { describe, expect, test } from "@jest/globals";
+import { describe, expect, test } from "vitest";
 import { until } from "../until.ts";
 import {
   AUTONOMOUS,
@@ -13,7 +13,7 @@ import {
   standingIssue,
   startJob,
 } from "./harness/deploys.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 
 const world = useWorld({ env: { KOTHARO_OBSERVE: "watched-*" } });
 const makeRepo = (files = {}, more = {}) => world.repo({ files, environments: ENVIRONMENTS, ...more });
@@ -215,7 +215,7 @@ describe("faults", () => {
       await startJob(world, repo, "prod-eu");
       return startJob(world, repo, "staging");
     });
-    await world.reopen();
+    await world.restart();
     expect(await entries(repo, "breach")).toMatchObject([{ action: "deploy-production" }]);
     const issue = await standingIssue(repo, "staging");
     await repo.admin.comment(issue, `/kotharo approve ${(await lastCard(repo, issue)).id}`);
@@ -316,7 +316,7 @@ describe("breaches", () => {
     const repo = await makeRepo({}, { install: false });
     await deploy(world, repo, "production");
     await repo.control("install");
-    await world.reopen();
+    await world.restart();
     expect(await entries(repo, "breach")).toEqual([]);
 
     await deploy(world, repo, "production");

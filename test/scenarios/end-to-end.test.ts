@@ -1,6 +1,6 @@
-import { test } from "@jest/globals";
+import { test } from "vitest";
 import { story } from "../contract/story.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 
 const world = useWorld({ inProcess: false });
 

@@ -1,6 +1,6 @@
-import { expect, test } from "@jest/globals";
-import { useWorld } from "./harness/jest.ts";
+import { expect, test } from "vitest";
 import type { TestRepo } from "./harness/repo.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { repairs, rowOf, writes } from "./protections.ts";
 
 const world = useWorld();
@@ -23,7 +23,7 @@ test("a sweep puts back a removed rule and the ban on bypass, and protects a new
   await repo.admin.ok("DELETE", `environments/production/deployment_protection_rules/${id}`);
   await repo.admin.ok("PUT", "environments/production", { can_admins_bypass: true });
   await repo.admin.ok("PUT", "environments/staging", {});
-  await world.reopen();
+  await world.restart();
 
   expect(await rulesOf(repo, "production")).toHaveLength(1);
   expect(await adminsBypass(repo, "production")).toBe(false);
@@ -31,7 +31,7 @@ test("a sweep puts back a removed rule and the ban on bypass, and protects a new
   expect(await repairs(repo)).toHaveLength(2);
 
   world.clearCalls();
-  await world.reopen();
+  await world.restart();
   expect(writes(world)).toEqual([]);
 });
 
@@ -44,12 +44,12 @@ test("a plan without custom rules is reported, and an upgrade is found", async (
   });
 
   await repo.control("plan", { plan: "enterprise" });
-  await world.reopen();
+  await world.restart();
   expect(await rulesOf(repo, "production")).toHaveLength(1);
 });
 
 test("an observed repo loses the rule", async () => {
   const repo = await world.repo({ environments: ["production"] });
-  await world.reopen({ KOTHARO_OBSERVE: repo.name });
+  await world.restart({ KOTHARO_OBSERVE: repo.name });
   expect(await rulesOf(repo, "production")).toEqual([]);
 });

@@ -1,5 +1,5 @@
-import { expect, test } from "@jest/globals";
-import { useWorld } from "./harness/jest.ts";
+import { expect, test } from "vitest";
+import { useWorld } from "./harness/use-world.ts";
 import { ALL_RULESETS, namesOf, rowOf, rulesetNamed, writes } from "./protections.ts";
 
 const env = {
@@ -37,7 +37,7 @@ test("exempt refs move freely, unless they are long-lived", async () => {
 test("an exempt actor that GitHub refuses is left out, and not tried again in the next repo", async () => {
   await world.repo().then((repo) => repo.bot("renovate"));
   await world.faults({ rules: [{ path: "/rulesets", body: '"actor_type":"Team"', status: 422 }] });
-  await world.reopen({ ...env, KOTHARO_EXEMPT: "@acme/platform,renovate" });
+  await world.restart({ ...env, KOTHARO_EXEMPT: "@acme/platform,renovate" });
   world.clearCalls();
   const repo = await world.repo();
 
@@ -51,7 +51,7 @@ test("an app that is exempt by its id commits no breach", async () => {
   const repo = await world.repo();
   const bot = await repo.bot("stacker");
   const { id } = await repo.admin.ok("GET", "/apps/stacker");
-  await world.reopen({ ...env, KOTHARO_EXEMPT: String(id) });
+  await world.restart({ ...env, KOTHARO_EXEMPT: String(id) });
   await bot.push("topic", { "a.txt": "a" });
   expect((await bot.push("topic", null)).ok).toBe(true);
   expect((await repo.ledger()).filter(({ action }) => action === "delete-ref")).toMatchObject([{ event: "exempt" }]);
@@ -59,14 +59,14 @@ test("an app that is exempt by its id commits no breach", async () => {
 
 test("observing a repo removes its protections, and enforcing it again holds what is open", async () => {
   const [watched, other] = [await world.repo({ name: "watched-a" }), await world.repo({ name: "watched-b" })];
-  await world.reopen({ ...env, KOTHARO_OBSERVE: "watched-*,!watched-b" });
+  await world.restart({ ...env, KOTHARO_OBSERVE: "watched-*,!watched-b" });
   expect(await namesOf(watched)).toEqual([]);
   expect(await namesOf(other)).toEqual(ALL_RULESETS);
   expect(await rowOf(watched)).toMatchObject({ enforcement: "observed" });
   expect((await watched.writer.push("main", { "a.txt": "a" })).ok).toBe(true);
   const pr = await watched.writer.openPull();
 
-  await world.reopen(env);
+  await world.restart(env);
   expect(await namesOf(watched)).toEqual(ALL_RULESETS);
   expect((await watched.check(pr)).conclusion).toBe("action_required");
 });

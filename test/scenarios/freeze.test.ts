@@ -1,10 +1,10 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { until } from "../until.ts";
 import { agentKey, apiOf } from "../web/agent.ts";
 import { Client, linkIn } from "../web/client.ts";
 import { grant, mayRewrite } from "./grant-stories.ts";
 import { AUTONOMOUS, deploy, entries, lastCard, standingIssue } from "./harness/deploys.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { addMergeQueue, writes } from "./protections.ts";
 
 const world = useWorld({ env: { KOTHARO_EXEMPT_REFS: "wip/**", KOTHARO_EXEMPT_ENVIRONMENTS: "pages" } });
@@ -83,10 +83,10 @@ test("only an admin releases one request, and not from a later freeze; an expiry
   await repo.maintainer.comment(other, "/kotharo freeze for 1h");
   expect(await conclusions()).toEqual(["action_required", "action_required"]);
   world.advance(3601);
-  await world.reopen();
+  await world.restart();
   expect(await conclusions()).toEqual(["success", "action_required"]);
   world.advance(3601);
-  await world.reopen();
+  await world.restart();
   expect(await conclusions()).toEqual(["success", "success"]);
   expect((await entries(repo, "thawed")).map(({ detail }) => detail)).toEqual(
     Array(2).fill(expect.stringContaining("has expired")),
@@ -254,7 +254,7 @@ test("a card warns of an unreadable team profile only if one was configured", as
   const pull = await repo.writer.openPull();
   expect(world.hub.installationOn(repo.state.owner)?.repos).not.toBe("all");
   expect(await repo.card(pull)).toMatch(/^(?!.*team profile).*Waiting for a yes/s);
-  await world.reopen({ KOTHARO_PROFILE_REPO: "policies" });
+  await world.restart({ KOTHARO_PROFILE_REPO: "policies" });
   await repo.writer.comment(pull, "/kotharo recheck");
   expect(await repo.card(pull)).toContain("No team profile could be read from `acme/policies`");
 });

@@ -1,7 +1,7 @@
 import { agentKey, apiOf } from "../web/agent.ts";
 import { Client } from "../web/client.ts";
 import { grant, mayRewrite, replyTo } from "./grant-stories.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { ALL_RULESETS, namesOf } from "./protections.ts";
 import { ask, breachReports, events, SETTINGS } from "./ref-stories.ts";
 

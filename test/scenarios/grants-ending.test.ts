@@ -1,9 +1,9 @@
-import { jest } from "@jest/globals";
+import { vi } from "vitest";
 import { found } from "../sandbox/model/errors.ts";
 import { until } from "../until.ts";
 import { agentIn, personIn } from "./ask-stories.ts";
 import { grant, mayRewrite } from "./grant-stories.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { ALL_RULESETS, namesOf, writes } from "./protections.ts";
 import { ask, breachReports, cards, events, lastComment, requestIn, sweep } from "./ref-stories.ts";
 
@@ -73,7 +73,7 @@ test("a grant ends at once if its approver loses access while the yes is being c
   const repo = await world.repo();
   const request = await ask(repo, "grant rewrite topic");
   // The app's last call before it stores a grant for one branch is for that branch's pull requests.
-  const calls = jest.spyOn(world.hub.calls, "push").mockImplementation(({ path }) => {
+  const calls = vi.spyOn(world.hub.calls, "push").mockImplementation(({ path }) => {
     if (path.includes("/pulls")) repo.state.collaborators.set(found(world.hub.account("maintainer")), "write");
     return 0;
   });
@@ -117,7 +117,7 @@ test.each(["hold", "drop"] as const)(
     /** Only this push's webhook is delayed. */
     const forceUnheard = async (branch: string) => {
       const { hub } = world;
-      const emit = jest.spyOn(hub, "emit").mockImplementation((...event) => {
+      const emit = vi.spyOn(hub, "emit").mockImplementation((...event) => {
         if (webhooks === "hold") late.push(() => hub.emit(...event));
       });
       await force(branch);
@@ -144,7 +144,7 @@ test("the approver of a grant with no thread is told before it expires, and the 
   const repo = await world.repo();
   await (await personIn(repo)).approve(await (await agentIn(repo)).ask({ kind: "grant", terms: "rewrite feat/*" }));
   world.advance(6 * DAY);
-  const timers = jest.spyOn(globalThis, "setInterval");
+  const timers = vi.spyOn(globalThis, "setInterval");
   await sweep(world);
   const ticks = timers.mock.calls.filter(([, ms]) => ms === 10_000).map(([tick]) => tick);
   timers.mockRestore();

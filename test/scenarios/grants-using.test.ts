@@ -2,7 +2,7 @@ import { until } from "../until.ts";
 import { agentIn } from "./ask-stories.ts";
 import { grant, mayRewrite, replyTo } from "./grant-stories.ts";
 import { deploy } from "./harness/deploys.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { namesOf, repairs, rulesetNamed, writes } from "./protections.ts";
 import { ask, breachReports, events, lastComment, restoreCommand, SETTINGS } from "./ref-stories.ts";
 

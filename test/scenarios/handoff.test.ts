@@ -1,7 +1,7 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { until } from "../until.ts";
 import { AUTONOMOUS, deploy, deployWithYes, ENVIRONMENTS, entries, startJob } from "./harness/deploys.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 
 const world = useWorld();
 const makeRepo = (files = {}) => world.repo({ files: { ...AUTONOMOUS, ...files }, environments: ENVIRONMENTS });

@@ -1,6 +1,6 @@
-import { describe, expect, test } from "@jest/globals";
+import { describe, expect, test } from "vitest";
 import { AUTONOMOUS, deploy, ENVIRONMENTS, lastCard, standingIssue } from "./harness/deploys.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 
 const world = useWorld();
 const HELD = "action_required";

@@ -1,5 +1,5 @@
-import { expect, test } from "@jest/globals";
-import { useWorld } from "./harness/jest.ts";
+import { expect, test } from "vitest";
+import { useWorld } from "./harness/use-world.ts";
 import { ALL_RULESETS, approvedPull, MERGE, namesOf, rowOf, rulesetNamed } from "./protections.ts";
 
 const world = useWorld();
@@ -44,7 +44,7 @@ test("what happened while the app was suspended is caught up with", async () => 
   await installation("suspend");
   await repo.admin.ok("DELETE", `rulesets/${(await rulesetNamed(repo, MERGE)).id}`);
   const pr = await repo.writer.openPull();
-  await world.reopen();
+  await world.restart();
   expect(await namesOf(repo)).not.toContain(MERGE);
 
   await installation("unsuspend");

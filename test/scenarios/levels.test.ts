@@ -1,5 +1,5 @@
 import { deploy } from "./harness/deploys.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 
 const world = useWorld();
 const state = async (repo, pr) => (await repo.check(pr)).conclusion;

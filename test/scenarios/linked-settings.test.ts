@@ -1,6 +1,6 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { level } from "../core/policy/files.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 
 const world = useWorld();
 const PLATFORM = '[[github.approval]]\nfrom = ["@acme/platform"]\n';
@@ -44,7 +44,7 @@ test.each(["heard", "unheard"])("a push that changes a link's target, %s, takes 
   if (how === "heard") await tighten();
   else {
     await world.withWebhooks("drop", tighten);
-    await world.reopen();
+    await world.restart();
   }
   expect(await state(repo, pr)).toBe("action_required");
 });

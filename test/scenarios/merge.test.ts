@@ -1,5 +1,5 @@
 import { until } from "../until.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { addMergeQueue } from "./protections.ts";
 
 const world = useWorld();

@@ -1,5 +1,5 @@
 import { pullsOf } from "../sandbox/model/types.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { addMergeQueue } from "./protections.ts";
 import { breachReports } from "./ref-stories.ts";
 

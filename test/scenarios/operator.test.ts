@@ -1,8 +1,8 @@
-import { describe, expect, test } from "@jest/globals";
+import { describe, expect, test } from "vitest";
 import { TerminalError } from "../../src/core/failures.ts";
 import { runOrStallWithoutRepo } from "../../src/engine/jobs/stalled.ts";
 import { withStore } from "../../src/service/storage.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { ALL_RULESETS, MERGE, namesOf, rulesetNamed, writes } from "./protections.ts";
 
 const world = useWorld();

@@ -1,6 +1,6 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { until } from "../until.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { ALL_RULESETS, namesOf, rowOf, rulesetNamed } from "./protections.ts";
 
 const world = useWorld({ env: { KOTHARO_EXEMPT: "secret,renovate,mergify" } });
@@ -104,6 +104,6 @@ test("any job that GitHub keeps refusing is reported, rests, and goes on at the 
   expect(await rowOf(repo)).toMatchObject({ enforcement: "misconfigured" });
 
   await world.heal();
-  await world.reopen();
+  await world.restart();
   expect(await rowOf(repo)).toMatchObject({ enforcement: "enforced" });
 });

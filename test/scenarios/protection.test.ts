@@ -1,5 +1,5 @@
-import { describe, expect, test } from "@jest/globals";
-import { useWorld } from "./harness/jest.ts";
+import { describe, expect, test } from "vitest";
+import { useWorld } from "./harness/use-world.ts";
 import { ALL_RULESETS, approvedPull, MERGE, namesOf, repairs, rowOf, rulesetNamed, writes } from "./protections.ts";
 
 const world = useWorld();

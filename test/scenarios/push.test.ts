@@ -1,6 +1,6 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeEach, expect, test } from "@jest/globals";
+import { afterAll, beforeEach, expect, test } from "vitest";
 import { vapidKeys } from "../../src/gates/notify/push/keys.ts";
 import { expectReadable } from "../store/readable.ts";
 import { until } from "../until.ts";
@@ -8,7 +8,7 @@ import { inStore } from "../web/agent.ts";
 import { Client, linkIn } from "../web/client.ts";
 import { startPushService } from "../web/push-service.ts";
 import { agentIn } from "./ask-stories.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { SETTINGS } from "./ref-stories.ts";
 
 const HOUR = 3600;
@@ -34,7 +34,7 @@ async function phoneOf(login: string, at = service, browser?: Client) {
 /** The sweep at a start finds the reminders that are due. */
 async function hoursPass(hours: number) {
   world.advance(hours * HOUR);
-  await world.reopen();
+  await world.restart();
 }
 
 test("an agent's request buzzes each of its person's devices once, reminds once, and keeps the agent's text out", async () => {

@@ -1,7 +1,7 @@
-import { describe, expect, test } from "@jest/globals";
+import { describe, expect, test } from "vitest";
 import { until } from "../until.ts";
 import { AUTONOMOUS, cardsOf, deploy, ENVIRONMENTS, lastCard, standingIssue, startJob } from "./harness/deploys.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { breachReports, cards, rewrite, SETTINGS } from "./ref-stories.ts";
 
 const world = useWorld();

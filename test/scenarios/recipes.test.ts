@@ -1,6 +1,6 @@
 import { grant, mayRewrite } from "./grant-stories.ts";
 import { deploy } from "./harness/deploys.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { recipe } from "./recipe-page.ts";
 import { breachReports, events } from "./ref-stories.ts";
 

@@ -64,6 +64,6 @@ export function restoreCommand(text: string): string {
 
 /** The app sweeps when it starts. */
 export async function sweep(world: World): Promise<void> {
-  await world.reopen();
+  await world.restart();
   await world.settle();
 }

@@ -1,5 +1,5 @@
 import { until } from "../until.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { ask, events, lastComment, requestIn, rewrite, sweep } from "./ref-stories.ts";
 
 const world = useWorld();

@@ -1,4 +1,4 @@
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { events, lastComment, requestIn, rewrite, SETTINGS, sweep } from "./ref-stories.ts";
 
 const world = useWorld();

@@ -1,7 +1,7 @@
 import { mayForbid } from "../../src/github/blocking-rulesets.ts";
 import { until } from "../until.ts";
 import { AUTONOMOUS, deploy, ENVIRONMENTS } from "./harness/deploys.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { ask, breachReports, events, restoreCommand, sweep } from "./ref-stories.ts";
 
 const world = useWorld();

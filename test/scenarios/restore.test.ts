@@ -1,13 +1,13 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, expect, test } from "@jest/globals";
+import { beforeAll, expect, test } from "vitest";
 import { Client, linkIn, PASSKEY_RULE } from "../web/client.ts";
 import { grant, mayRewrite } from "./grant-stories.ts";
 import { AUTONOMOUS, cardsOf, deploy, deployWithYes, entries, lastCard, standingIssue } from "./harness/deploys.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { breachReports } from "./ref-stories.ts";
 
-const world = useWorld({ inProcess: false });
+const world = useWorld();
 const ASKS_AGAIN = "the yes has to be given again";
 
 /** Each story yields when it is ready for the backup, and again when it is ready for the restore. All share both. */

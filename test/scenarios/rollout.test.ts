@@ -1,8 +1,8 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { Client } from "../web/client.ts";
 import { mayRewrite } from "./grant-stories.ts";
 import { deploy } from "./harness/deploys.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { breachReports } from "./ref-stories.ts";
 
 const world = useWorld({ env: { KOTHARO_OBSERVE: "svc-*" } });
@@ -60,7 +60,7 @@ test("what an org did while observed is summed up, granted with one passkey tap,
   expect((await world.step(() => admin.post("/rollout", form))).text).toContain("You made 5 grants");
   expect((await admin.send("/rollout")).text).toContain("Grants in force cover 11. That leaves 4.");
 
-  await world.reopen({ KOTHARO_OBSERVE: "" });
+  await world.restart({ KOTHARO_OBSERVE: "" });
   expect(await mayRewrite(repos[1], repos[1].as(updater.token), "updater/new")).toBe(true);
   expect(await mayRewrite(shop, shop.writer, "updater/new")).toBe(false);
   expect((await push(releaser, "CHANGELOG.md")).status).toBe(200);

@@ -1,5 +1,5 @@
-import { expect, jest, test } from "@jest/globals";
-import { useWorld } from "./harness/jest.ts";
+import { expect, test, vi } from "vitest";
+import { useWorld } from "./harness/use-world.ts";
 
 const world = useWorld();
 const HELD = "action_required";
@@ -13,7 +13,7 @@ async function overtake(repo, thread, yes: () => Promise<unknown>, change: () =>
   await world.faults({ readLagMs: 60_000 });
   startNextSecond();
   await world.withWebhooks("drop", yes);
-  const lagOfLaterPosts = jest.spyOn(world.hub.lag, "made").mockReturnValue();
+  const lagOfLaterPosts = vi.spyOn(world.hub.lag, "made").mockReturnValue();
   await change().finally(() => lagOfLaterPosts.mockRestore());
   await world.heal();
   await repo.writer.comment(thread, "/kotharo recheck");
@@ -51,7 +51,7 @@ test("a bare approve is no yes to a push just after it, in a pull request that n
   const repo = await world.repo();
   const pr = await world.withWebhooks("drop", () => repo.agentBot.openPull());
   const pushUnheard = async () => {
-    jest.spyOn(world.hub.lag, "pushing").mockReturnValueOnce();
+    vi.spyOn(world.hub.lag, "pushing").mockReturnValueOnce();
     await world.withWebhooks("drop", () => repo.agentBot.pushTo(pr, { "unseen.txt": "Unseen\n" }));
     await repo.writer.comment(pr, "/kotharo recheck");
   };

@@ -4,7 +4,7 @@ import { refusalOf } from "../../src/cli/selftest/probe.ts";
 import { PROBES, selftest } from "../../src/cli/selftest/run.ts";
 import { CLI } from "../sandbox/app/build.ts";
 import { OPPOSITES } from "../sandbox/model/opposites.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { events, sweep } from "./ref-stories.ts";
 
 const world = useWorld();

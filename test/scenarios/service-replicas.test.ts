@@ -1,7 +1,7 @@
-import { describe, expect, test } from "@jest/globals";
+import { describe, expect, test } from "vitest";
 import { POSTGRES_URL } from "../store/postgres.ts";
 import { until } from "../until.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { approveAll, conclusions, openPulls, whileStalled } from "./service-stories.ts";
 
 (POSTGRES_URL ? describe : describe.skip)("two replicas", () => {

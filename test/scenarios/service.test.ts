@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { until } from "../until.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { approveAll, conclusions, openPulls, whileStalled } from "./service-stories.ts";
 
 const world = useWorld({ inProcess: false });

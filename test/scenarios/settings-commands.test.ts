@@ -1,7 +1,7 @@
-import { afterEach, expect, test } from "@jest/globals";
+import { afterEach, expect, test } from "vitest";
 import { workspace } from "../cli/workspace.ts";
 import { level } from "../core/policy/files.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 
 const PATH = ".claude/kotharo.toml";
 const world = useWorld();

@@ -1,4 +1,4 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { NO_SHA } from "../../src/core/refs.ts";
 import { subjectOfRequest } from "../../src/engine/inputs.ts";
 import { FEW_REQUESTS } from "../../src/engine/requests/open-request.ts";
@@ -8,7 +8,7 @@ import { withStore } from "../../src/service/storage.ts";
 import { findRepo } from "../../src/store/repos.ts";
 import { Client } from "../web/client.ts";
 import { deploy, deployWithYes, entries, lastCard, standingIssue } from "./harness/deploys.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 
 const world = useWorld();
 

@@ -1,9 +1,9 @@
-import { expect, test } from "@jest/globals";
 import { sql } from "kysely";
+import { expect, test } from "vitest";
 import { withStore } from "../../src/service/storage.ts";
 import { KEPT_MS, prune } from "../../src/store/prune.ts";
 import { until } from "../until.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 import { ask } from "./ref-stories.ts";
 
 const world = useWorld();

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { beforeAll, expect, test } from "@jest/globals";
-import { useWorld } from "./harness/jest.ts";
+import { beforeAll, expect, test } from "vitest";
 import type { TestRepo } from "./harness/repo.ts";
+import { useWorld } from "./harness/use-world.ts";
 import {
   ALL_RULESETS,
   addMergeQueue,
@@ -20,7 +20,7 @@ const redeliveries = () => world.calls().filter(({ path }) => path.endsWith("/at
 async function unheard<T>(steps: () => Promise<T>): Promise<T> {
   world.advance(2);
   const result = await world.withWebhooks("drop", steps);
-  await world.reopen();
+  await world.restart();
   return result;
 }
 
@@ -149,7 +149,7 @@ test("a repo that keeps failing stops no other", async () => {
   const { node_id } = await broken.admin.ok("GET", `/repos/${broken.fullName}`);
   await world.together(async () => {
     await world.faults({ rules: [{ path: "graphql", body: `"${node_id}"`, status: 502 }] });
-    await world.reopen();
+    await world.restart();
     while (!(await fine.check(pr))) await sleep(50);
     await world.heal();
   });

@@ -1,6 +1,6 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { cardsOf, deleteIssue, entries, lastCard } from "./harness/deploys.ts";
-import { useWorld } from "./harness/jest.ts";
+import { useWorld } from "./harness/use-world.ts";
 
 const world = useWorld({ env: { KOTHARO_OBSERVE: "watched-*" } });
 const WORDS = "did to this issue";

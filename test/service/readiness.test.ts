@@ -1,5 +1,5 @@
-import { expect, test } from "@jest/globals";
 import { sql } from "kysely";
+import { expect, test } from "vitest";
 import { Readiness } from "../../src/service/readiness.ts";
 import { useStores } from "../store/stores.ts";
 import { until } from "../until.ts";

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { join } from "node:path";
-import { expect, test } from "@jest/globals";
 import { sql } from "kysely";
+import { expect, test } from "vitest";
 import { z } from "zod";
 import { record } from "../../src/store/ledger.ts";
 import { gateRequests } from "../../src/store/requests.ts";

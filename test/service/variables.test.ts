@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { readCredentials } from "../../src/service/credentials.ts";
 import { loadEnvironment } from "../../src/service/environment.ts";

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { planHistory } from "./history.ts";
 import { judge } from "./model/judge.ts";
 import { APP, type Moment } from "./model/moment.ts";

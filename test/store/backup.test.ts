@@ -1,17 +1,13 @@
 import { readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "@jest/globals";
-import { z } from "zod";
+import { describe, expect, test } from "vitest";
 import type { QueuedJob } from "../../src/core/queue.ts";
 import { backUp, moveToPostgres, restore } from "../../src/service/backup.ts";
-import { checkpoints } from "../../src/store/checkpoints.ts";
 import { record } from "../../src/store/ledger.ts";
 import type { Store } from "../../src/store/store.ts";
 import { until } from "../until.ts";
 import { POSTGRES_URL } from "./postgres.ts";
-import { background, KINDS, live, useStores } from "./stores.ts";
-
-const sample = checkpoints("app", "sample", z.unknown());
+import { background, KINDS, live, sample, useStores } from "./stores.ts";
 
 const stores = useStores();
 const JOBS = [live("a", 2 ** 33), background("b")];

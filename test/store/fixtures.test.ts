@@ -1,8 +1,8 @@
 import { copyFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "@jest/globals";
 import { sql } from "kysely";
 import Database from "libsql";
+import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { Yeses } from "../../src/audit/yeses.ts";
 import { renderCard } from "../../src/core/cards/card.ts";

@@ -1,7 +1,7 @@
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "@jest/globals";
 import Database from "libsql";
+import { expect, test } from "vitest";
 import { restore } from "../../src/service/backup.ts";
 import { expectReadable } from "./readable.ts";
 import { KINDS, useStores } from "./stores.ts";

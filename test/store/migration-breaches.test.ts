@@ -1,7 +1,7 @@
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "@jest/globals";
 import Database from "libsql";
+import { expect, test } from "vitest";
 import { digestOf } from "../../src/core/digest.ts";
 import { NO_SHA } from "../../src/core/refs.ts";
 import { findBreach } from "../../src/store/breaches.ts";

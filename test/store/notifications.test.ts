@@ -1,4 +1,4 @@
-import { describe, expect, test } from "@jest/globals";
+import { describe, expect, test } from "vitest";
 import { vapidKeys } from "../../src/gates/notify/push/keys.ts";
 import { clearDueReminders, requestsToRemindOf, saveAnnouncement, saveTold } from "../../src/store/announcements.ts";
 import { KEPT_MS, prune } from "../../src/store/prune.ts";

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "@jest/globals";
+import { describe, expect, test } from "vitest";
 import { KEPT_MS, prune } from "../../src/store/prune.ts";
 import { KINDS, useStores } from "./stores.ts";
 

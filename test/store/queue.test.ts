@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, test } from "@jest/globals";
+import { describe, expect, test } from "vitest";
 import { RetryLater } from "../../src/core/jobs.ts";
 import type { QueuedJob } from "../../src/core/queue.ts";
 import { Debouncer } from "../../src/queue/debouncer.ts";

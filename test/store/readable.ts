@@ -1,4 +1,4 @@
-import { expect } from "@jest/globals";
+import { expect } from "vitest";
 import { z } from "zod";
 import * as inputs from "../../src/engine/inputs.ts";
 import { parseSubjectKey } from "../../src/engine/subjects.ts";

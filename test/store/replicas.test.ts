@@ -1,20 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, jest, test } from "@jest/globals";
 import { sql } from "kysely";
 import { PgBoss } from "pg-boss";
+import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { confirmClaims } from "../../src/core/claims.ts";
 import type { QueuedJob } from "../../src/core/queue.ts";
 import { HEARTBEAT_SECONDS } from "../../src/queue/postgres/claim.ts";
 import { QUEUE, QUICK_RETRIES } from "../../src/queue/postgres/jobs.ts";
-import { checkpoints } from "../../src/store/checkpoints.ts";
 import type { Location } from "../../src/store/database.ts";
 import { addInput, markHandled, pendingInputs } from "../../src/store/inputs.ts";
 import { until } from "../until.ts";
 import { POSTGRES_URL } from "./postgres.ts";
-import { live, useStores } from "./stores.ts";
-
-const sample = checkpoints("app", "sample", z.unknown());
+import { live, sample, useStores } from "./stores.ts";
 
 const stores = useStores();
 
@@ -122,7 +119,7 @@ async function bossOn(location: Location) {
   test("stop a job from writing when its process has been frozen for as long as a takeover needs", async () => {
     const freeze = async () => {
       const { now } = Date;
-      const clock = jest.spyOn(Date, "now").mockImplementation(() => now() + HEARTBEAT_SECONDS * 1000);
+      const clock = vi.spyOn(Date, "now").mockImplementation(() => now() + HEARTBEAT_SECONDS * 1000);
       stores.atEnd(() => clock.mockRestore());
     };
     expect(await writeAfter(freeze)).toEqual({ outcomes: ["rejected"], runs: 2, written: [] });

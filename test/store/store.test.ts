@@ -1,17 +1,14 @@
 import { copyFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, test } from "@jest/globals";
 import { sql } from "kysely";
+import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { checkpoints } from "../../src/store/checkpoints.ts";
 import { addInput, markHandled, pendingInputs } from "../../src/store/inputs.ts";
 import { record } from "../../src/store/ledger.ts";
 import { KEPT_MS, prune } from "../../src/store/prune.ts";
 import { findRepo, saveRepo } from "../../src/store/repos.ts";
 import { gateRequests } from "../../src/store/requests.ts";
-import { KINDS, live, useStores } from "./stores.ts";
-
-const sample = checkpoints("app", "sample", z.unknown());
+import { KINDS, live, sample, useStores } from "./stores.ts";
 
 const stores = useStores();
 const delivery = (id: string) => ({ id, event: "push" });

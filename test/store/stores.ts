@@ -1,14 +1,19 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterEach } from "@jest/globals";
+import { afterEach } from "vitest";
+import { z } from "zod";
 import type { NewJob } from "../../src/core/queue.ts";
 import { openStore } from "../../src/service/storage.ts";
+import { checkpoints } from "../../src/store/checkpoints.ts";
 import type { Location } from "../../src/store/database.ts";
 import type { Store } from "../../src/store/store.ts";
 import { freshDatabase, POSTGRES_URL } from "./postgres.ts";
 
 export const KINDS: Location["kind"][] = POSTGRES_URL ? ["sqlite", "postgres"] : ["sqlite"];
+
+/** A kind of checkpoint that holds any value. */
+export const sample = checkpoints("app", "sample", z.unknown());
 
 /** Makes folders, databases and stores, and removes them after each test. */
 export function useStores() {

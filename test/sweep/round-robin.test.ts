@@ -1,5 +1,5 @@
-import { expect, test } from "@jest/globals";
 import fc from "fast-check";
+import { expect, test } from "vitest";
 import { roundRobin } from "../../src/sweep/round-robin.ts";
 
 test("turns reach every item before any has a second, and only a lone item may cost more than the budget", () => {

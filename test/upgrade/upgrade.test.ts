@@ -1,8 +1,8 @@
-import { beforeAll, expect, test } from "@jest/globals";
+import { beforeAll, expect, test } from "vitest";
 import { withStore } from "../../src/service/storage.ts";
 import { CLI } from "../sandbox/app/build.ts";
 import { cardsOf, deploy, lastCard, standingIssue, startJob } from "../scenarios/harness/deploys.ts";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { ask, breachReports, cards, restoreCommand, rewrite, SETTINGS } from "../scenarios/ref-stories.ts";
 import { whileStalled } from "../scenarios/service-stories.ts";
 import { expectReadable } from "../store/readable.ts";

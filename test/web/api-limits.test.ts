@@ -1,11 +1,11 @@
-import { afterEach, expect, jest, test } from "@jest/globals";
+import { afterEach, expect, test, vi } from "vitest";
 import type { Services } from "../../src/engine/services.ts";
 import { createKey } from "../../src/store/agent-keys.ts";
 import { createApi } from "../../src/web/api/app.ts";
 import { useStores } from "../store/stores.ts";
 
 const stores = useStores();
-afterEach(() => jest.restoreAllMocks());
+afterEach(() => vi.restoreAllMocks());
 
 test.each([
   ["a key", "GET", "/key", 300],
@@ -22,7 +22,7 @@ test.each([
   };
   const [busy, other] = [await callerAt("192.0.2.1"), await callerAt("192.0.2.2")];
   const start = Date.now();
-  const clock = jest.spyOn(Date, "now").mockReturnValue(start);
+  const clock = vi.spyOn(Date, "now").mockReturnValue(start);
 
   // A post without a body is refused as invalid, and still counts.
   const usual = method === "GET" ? 200 : 400;

@@ -1,10 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { beforeAll, describe, expect, test } from "@jest/globals";
 import { Ajv2020 } from "ajv/dist/2020.js";
+import { beforeAll, describe, expect, test } from "vitest";
 import { CALL_LIMITS } from "../../src/web/api/limits.ts";
 import { send } from "../scenarios/harness/http.ts";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { POSTGRES_URL } from "../store/postgres.ts";
 import { agentKey, apiOf } from "./agent.ts";
 import { Client } from "./client.ts";

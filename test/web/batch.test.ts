@@ -1,6 +1,6 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { cardsOf, deploy, standingIssue } from "../scenarios/harness/deploys.ts";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { Client, linkIn, PASSKEY_RULE } from "./client.ts";
 
 const BATCH = "/requests/batch";

@@ -1,5 +1,5 @@
-import { expect, test } from "@jest/globals";
 import fc from "fast-check";
+import { expect, test } from "vitest";
 import { chatMessage } from "../../src/core/cards/chat.ts";
 import { code } from "../../src/core/text.ts";
 

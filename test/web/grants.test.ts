@@ -1,11 +1,11 @@
-import { expect, test } from "@jest/globals";
 import { sql } from "kysely";
+import { expect, test } from "vitest";
 import { parseGrant } from "../../src/gates/grants/parse.ts";
 import { grantWords } from "../../src/gates/grants/words.ts";
 import { withStore } from "../../src/service/storage.ts";
 import { agentIn, personIn } from "../scenarios/ask-stories.ts";
 import { mayRewrite } from "../scenarios/grant-stories.ts";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { Client, PASSKEY_RULE } from "./client.ts";
 
 const world = useWorld({ env: { KOTHARO_EXEMPT_REFS: "wip/**" } });

@@ -1,6 +1,6 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { deploy, deployWithYes } from "../scenarios/harness/deploys.ts";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { ask, rewrite, SETTINGS } from "../scenarios/ref-stories.ts";
 import { agentKey, apiOf, inStore } from "./agent.ts";
 import { Client, linkIn } from "./client.ts";

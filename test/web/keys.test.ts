@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { beforeAll, expect, test } from "@jest/globals";
+import { beforeAll, expect, test } from "vitest";
 import { backUp, restore } from "../../src/service/backup.ts";
 import { loadEnvironment } from "../../src/service/environment.ts";
 import { readLocation } from "../../src/service/variables.ts";
 import { createKey, findKey, hashSecret, revokeKeys } from "../../src/store/agent-keys.ts";
 import { found } from "../sandbox/model/errors.ts";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { useStores } from "../store/stores.ts";
 import { agentKey, apiOf, confirmPairing, inStore } from "./agent.ts";
 import { Client } from "./client.ts";

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "@jest/globals";
+import { describe, expect, test } from "vitest";
 import { record } from "../../src/store/ledger.ts";
 import { type LedgerFilter, type Reader, searchLedger } from "../../src/store/ledger-search.ts";
 import { addChallenge, takeChallenge } from "../../src/store/passkeys.ts";

@@ -1,6 +1,6 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { withStore } from "../../src/service/storage.ts";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { Client, linkIn } from "./client.ts";
 
 const world = useWorld({ env: { KOTHARO_OBSERVE: "watched" } });

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { afterAll, beforeEach, expect, test } from "@jest/globals";
+import { afterAll, beforeEach, expect, test } from "vitest";
 import { agentIn } from "../scenarios/ask-stories.ts";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { linkIn } from "./client.ts";
 
 const SECRET = "T000-secret-part";

@@ -1,5 +1,5 @@
-import { beforeAll, expect, test } from "@jest/globals";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { beforeAll, expect, test } from "vitest";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { Authenticator } from "./authenticator.ts";
 import { Client, linkIn, PASSKEY_RULE } from "./client.ts";
 

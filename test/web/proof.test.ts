@@ -1,6 +1,6 @@
-import { beforeAll, expect, test } from "@jest/globals";
+import { beforeAll, expect, test } from "vitest";
 import { deploy, lastCard, standingIssue } from "../scenarios/harness/deploys.ts";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { rowOf } from "../scenarios/protections.ts";
 import { ask, rewrite, SETTINGS } from "../scenarios/ref-stories.ts";
 import type { Authenticator } from "./authenticator.ts";

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "@jest/globals";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { expect, test } from "vitest";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { agentKey } from "./agent.ts";
 import { Client, linkIn, PASSKEY_RULE } from "./client.ts";
 

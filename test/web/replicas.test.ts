@@ -1,5 +1,5 @@
-import { describe, expect, test } from "@jest/globals";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { describe, expect, test } from "vitest";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { POSTGRES_URL } from "../store/postgres.ts";
 import { Client, linkIn, PASSKEY_RULE } from "./client.ts";
 

@@ -1,5 +1,5 @@
-import { expect, test } from "@jest/globals";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { expect, test } from "vitest";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { until } from "../until.ts";
 import { Client } from "./client.ts";
 

@@ -1,6 +1,6 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { deploy, lastCard, standingIssue } from "../scenarios/harness/deploys.ts";
-import { useWorld } from "../scenarios/harness/jest.ts";
+import { useWorld } from "../scenarios/harness/use-world.ts";
 import { ask, rewrite } from "../scenarios/ref-stories.ts";
 import { until } from "../until.ts";
 import { agentKey, apiOf } from "./agent.ts";

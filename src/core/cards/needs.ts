@@ -85,10 +85,11 @@ export function howToAnswer(view: Pick<View, "verdict" | "handle" | "url">): str
   const blocks = approveCommands(view)
     .slice(0, 10)
     .map((command) => codeBlock([command]));
-  const optional = view.verdict.items.filter(({ item, met }) => item.optional && !met);
-  const extras = optional.map(({ item }) => {
-    const command = `/kotharo approve ${short(view.handle)} ${item.id}`;
-    return `To say yes to ${code(item.id)} as well, comment ${code(command)} instead.`;
-  });
+  const extras = view.verdict.items
+    .filter(({ item, met }) => item.optional && !met)
+    .map(
+      ({ item }) =>
+        `To say yes to ${code(item.id)} as well, comment ${code(`/kotharo approve ${short(view.handle)} ${item.id}`)} instead.`,
+    );
   return paragraphs(`To say yes, comment${blocks.length > 1 ? " each of these" : ""}:`, blocks.join("\n"), ...extras);
 }

@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "@jest/globals";
 import { buildSync } from "esbuild";
+import { expect, test } from "vitest";
 import { claudeHooks } from "../../../src/agent/init/agents.ts";
 import { workspace } from "../../cli/workspace.ts";
 

@@ -1,8 +1,9 @@
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
 import { delimiter } from "node:path";
-import { beforeEach, describe, expect, test } from "@jest/globals";
+import { beforeEach, describe, expect, test, vi } from "vitest";
+import { runHook } from "../../../src/agent/hook/run.ts";
 import { workspace } from "../../cli/workspace.ts";
-import { runHook, stubApi, useMachine } from "./in-process.ts";
+import { stubApi, useMachine } from "./in-process.ts";
 
 const AUTONOMOUS = '[autonomy]\nlevel = "autonomous"\n';
 const DBA_RULE = '[[github.approval]]\nfor = ["run-migration"]\nfrom = ["@acme/dba"]\n';
@@ -138,9 +139,9 @@ describe("with a server", () => {
     space.write({ "~/bin/gh": "#!/bin/sh\necho '{\"number\":31}'\n" });
     chmodSync(space.path("~/bin/gh"), 0o755);
     const { PATH } = process.env;
-    process.env.PATH = space.path("~/bin") + delimiter + PATH;
+    vi.stubEnv("PATH", space.path("~/bin") + delimiter + PATH);
     const answer = await before("gh pr merge --squash");
-    process.env.PATH = PATH;
+    vi.stubEnv("PATH", PATH);
     expect(answer).toContain("`kotharo ask merge 31`");
   });
 
@@ -182,9 +183,9 @@ describe("with a server", () => {
     const file = `${folder}/${readdirSync(folder)[0]}`;
     expect(statSync(file).mode & 0o777).toBe(0o600);
     expect(file + readFileSync(file, "utf8")).not.toContain(api.env.KOTHARO_KEY);
-    process.env.KOTHARO_KEY = "kth_other";
+    vi.stubEnv("KOTHARO_KEY", "kth_other");
     expect(await before("git commit -m x")).toMatch(/^ask: .*revoked/);
-    process.env.KOTHARO_KEY = api.env.KOTHARO_KEY;
+    vi.stubEnv("KOTHARO_KEY", api.env.KOTHARO_KEY);
     for (const seconds of [-61, 3600]) {
       utimesSync(file, 0, Date.now() / 1000 + seconds);
       expect(await before("git commit -m x")).toMatch(/^ask: .*revoked/);

@@ -1,20 +1,14 @@
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import os from "node:os";
 import { json } from "node:stream/consumers";
-import { afterAll, jest } from "@jest/globals";
+import { afterAll, vi } from "vitest";
 import type { workspace } from "../../cli/workspace.ts";
-
-// Under Jest, `homedir` would not see a change to HOME.
-jest.unstable_mockModule("node:os", () => ({ ...os, default: os, homedir: () => process.env.HOME }));
-export const { runHook } = await import("../../../src/agent/hook/run.ts");
-export const { setUpAgent } = await import("../../../src/agent/init/init.ts");
 
 /** Gives this test file the environment of a made-up machine. */
 export function useMachine(space: ReturnType<typeof workspace>, env: Record<string, string> = {}): void {
-  const { PATH } = process.env;
-  for (const name of Object.keys(process.env)) delete process.env[name];
-  Object.assign(process.env, { PATH, HOME: space.path("~/"), ...env });
+  const { PATH, TMPDIR } = process.env;
+  for (const name of Object.keys(process.env)) vi.stubEnv(name, undefined);
+  for (const [name, value] of Object.entries({ PATH, TMPDIR, HOME: space.path("~/"), ...env })) vi.stubEnv(name, value);
 }
 
 type Reply = object | [status: number, body: object];

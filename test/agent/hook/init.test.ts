@@ -1,10 +1,11 @@
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
-import { expect, test } from "@jest/globals";
 import { parse } from "smol-toml";
+import { expect, test, vi } from "vitest";
 import { AGENTS } from "../../../src/agent/hook/formats.ts";
 import { claudeHooks } from "../../../src/agent/init/agents.ts";
+import { setUpAgent } from "../../../src/agent/init/init.ts";
 import { workspace } from "../../cli/workspace.ts";
-import { setUpAgent, useMachine } from "./in-process.ts";
+import { useMachine } from "./in-process.ts";
 
 function repo(files: Record<string, string> = {}) {
   const space = workspace();
@@ -55,7 +56,7 @@ test("init --user follows CLAUDE_CONFIG_DIR", () => {
   const space = repo();
   const paths = () => setUpAgent("claude", "user").map(({ path }) => path);
   expect(paths()).toEqual([space.path("~/.claude/settings.json"), space.path("~/.claude.json")]);
-  process.env.CLAUDE_CONFIG_DIR = space.path("~/moved");
+  vi.stubEnv("CLAUDE_CONFIG_DIR", space.path("~/moved"));
   expect(paths()).toEqual([space.path("~/moved/settings.json"), space.path("~/moved/.claude.json")]);
 });
 

@@ -1,11 +1,12 @@
-import { beforeAll, expect, test } from "@jest/globals";
+import { beforeAll, expect, test } from "vitest";
 import type { ToolCall } from "../../../src/agent/hook/event.ts";
 import { findActions } from "../../../src/agent/hook/find.ts";
 import { thisMachine } from "../../../src/agent/hook/machine.ts";
+import { setUpAgent } from "../../../src/agent/init/init.ts";
 import { resolvePolicy } from "../../../src/core/policy/resolve.ts";
 import { workspace } from "../../cli/workspace.ts";
 import { casesOf } from "./corpus.ts";
-import { setUpAgent, useMachine } from "./in-process.ts";
+import { useMachine } from "./in-process.ts";
 
 const { stepsOf } = await import("../../../src/agent/hook/steps.ts");
 const space = workspace({ "src/a.txt": "a", "local/.env": "\uFEFFDATABASE_URL='postgres://localhost/app'\r\n" });

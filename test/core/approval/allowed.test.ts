@@ -1,4 +1,4 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { decide } from "../../../src/core/approval/decide.ts";
 import { resolvePolicy } from "../../../src/core/policy/resolve.ts";
 

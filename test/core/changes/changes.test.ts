@@ -1,4 +1,4 @@
-import { describe, expect, test } from "@jest/globals";
+import { describe, expect, test } from "vitest";
 import { touching } from "../../../src/core/changes/changed-file.ts";
 import { packageChanges } from "../../../src/core/changes/dependencies.ts";
 import { handoffLine } from "../../../src/core/changes/handoff-line.ts";

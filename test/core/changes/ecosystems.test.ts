@@ -1,4 +1,4 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { packageChanges } from "../../../src/core/changes/dependencies.ts";
 import { pathMatcher } from "../../../src/core/policy/match.ts";
 import { policyOf } from "../policy/files.ts";

@@ -1,4 +1,4 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { policyChangeSection, policyTable } from "../../../src/core/cards/settings.ts";
 import { comparePolicies } from "../../../src/core/policy/compare.ts";
 import { describePolicy } from "../../../src/core/policy/describe.ts";

@@ -1,4 +1,4 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { parseSetting, type Setting, withSetting } from "../../../src/core/policy/edit.ts";
 import { file } from "./files.ts";
 

@@ -1,6 +1,6 @@
-import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import picomatch from "picomatch";
+import { expect, test } from "vitest";
 import { compile, matcher } from "../../../src/core/policy/automaton.ts";
 import { anyGlobMatcher, matchesGlob, whyUnmatchable } from "../../../src/core/policy/glob.ts";
 import { environmentClass, pathMatcher, selects } from "../../../src/core/policy/match.ts";

@@ -1,4 +1,4 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { FOLDER, followAllLinks, followLinks, type TreeEntry } from "../../../src/core/policy/links.ts";
 import { problemsOf } from "../../../src/core/policy/read-layer.ts";
 

@@ -1,6 +1,6 @@
-import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import picomatch from "picomatch";
+import { expect, test } from "vitest";
 import {
   environmentClass,
   isCodingAgent,

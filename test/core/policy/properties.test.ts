@@ -1,6 +1,6 @@
-import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { stringify } from "smol-toml";
+import { expect, test } from "vitest";
 import { ALWAYS_ASK, LANES, LEVEL_ACTIONS, LEVELS, STOPS } from "../../../src/core/policy/actions.ts";
 import { comparePolicies } from "../../../src/core/policy/compare.ts";
 import { unaskedActions } from "../../../src/core/policy/describe.ts";

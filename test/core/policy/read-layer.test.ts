@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
-import { describe, expect, test } from "@jest/globals";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { parse } from "smol-toml";
+import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { ALWAYS_ASK } from "../../../src/core/policy/actions.ts";
 import { MAX_SETTINGS_BYTES } from "../../../src/core/policy/files.ts";

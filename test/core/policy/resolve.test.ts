@@ -1,4 +1,4 @@
-import { describe, expect, test } from "@jest/globals";
+import { describe, expect, test } from "vitest";
 import { LEVEL_ACTIONS } from "../../../src/core/policy/actions.ts";
 import { unaskedActions } from "../../../src/core/policy/describe.ts";
 import { sessionNote } from "../../../src/core/policy/levels.ts";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { expect, test } from "@jest/globals";
 import { verifyRegistrationResponse } from "@simplewebauthn/server";
+import { expect, test } from "vitest";
 import { Receipt, receiptsOf } from "../../../src/core/receipts/receipt.ts";
 import { challengeOf, hashOf, statementOf } from "../../../src/core/receipts/statement.ts";
 import { verifyReceipt } from "../../../src/core/receipts/verify.ts";

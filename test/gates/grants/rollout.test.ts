@@ -1,4 +1,4 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { matchesGlob } from "../../../src/core/policy/glob.ts";
 import { resolvePolicy } from "../../../src/core/policy/resolve.ts";
 import { parseGrant } from "../../../src/gates/grants/parse.ts";

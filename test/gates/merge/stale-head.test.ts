@@ -1,4 +1,4 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { RetryLater } from "../../../src/core/jobs.ts";
 import { isStaleHead } from "../../../src/gates/merge/stale-head.ts";
 import { READ_LAG_MS, retryWhileLagging } from "../../../src/github/read-lag.ts";

@@ -1,4 +1,4 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { pushServiceOf } from "../../../src/gates/notify/push/services.ts";
 import { deviceName, readSubscription } from "../../../src/web/subscription.ts";
 import { Subscriber } from "../../web/push-service.ts";

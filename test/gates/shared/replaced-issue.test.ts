@@ -1,4 +1,4 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import type { Repo } from "../../../src/core/repo.ts";
 import { risksFeature } from "../../../src/gates/shared/risks/feature.ts";
 import { addRisks, risksOf } from "../../../src/gates/shared/risks/table.ts";

@@ -1,4 +1,4 @@
-import { expect, test } from "@jest/globals";
+import { expect, test } from "vitest";
 import { groupReports, reportComment, reportNotice, TOPICS } from "../../../src/gates/shared/reports/view.ts";
 
 function reports(length: number) {

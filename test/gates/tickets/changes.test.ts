@@ -1,5 +1,5 @@
-import { expect, test } from "@jest/globals";
 import fc from "fast-check";
+import { expect, test } from "vitest";
 import { planUndo, type TicketChange } from "../../../src/gates/tickets/changes.ts";
 import { seeded } from "../../seeded.ts";
 

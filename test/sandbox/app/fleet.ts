@@ -23,8 +23,8 @@ export interface FleetOptions {
 export class Fleet {
   readonly replicas: Replica[];
   log = "";
-  /** How the next `start` runs the app. */
-  inProcess: boolean;
+  /** How `start` runs the app, unless it is told otherwise. */
+  readonly inProcess: boolean;
   private overrides: Env;
 
   constructor(
@@ -67,17 +67,15 @@ export class Fleet {
   }
 
   /** Starts the replicas that are not running. Changes to the environment stay for later starts. */
-  async start(env: Env = {}): Promise<void> {
+  async start(env: Env = {}, { inProcess = this.inProcess } = {}): Promise<void> {
     this.overrides = { ...this.overrides, ...env };
     for (const replica of this.replicas.filter(({ started }) => !started)) {
       // Listed at once: the app may ask for redeliveries before it has answered /healthz.
       this.hub.webhooks.targets.push(replica.url + WEBHOOK_PATH);
-      await (this.inProcess ? replica.startInProcess(this.env) : replica.spawn(this.env)).catch(
-        async (error: Error) => {
-          await this.stop("SIGKILL", [replica]);
-          throw this.failure(error.message);
-        },
-      );
+      await (inProcess ? replica.startInProcess(this.env) : replica.spawn(this.env)).catch(async (error: Error) => {
+        await this.stop("SIGKILL", [replica]);
+        throw this.failure(error.message);
+      });
     }
   }
 

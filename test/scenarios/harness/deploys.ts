@@ -1,4 +1,4 @@
-import { expect } from "@jest/globals";
+import { expect } from "vitest";
 
 export const ENVIRONMENTS = ["production", "staging", "dev"];
 export const AUTONOMOUS = { ".claude/kotharo.toml": '[autonomy]\nlevel = "autonomous"\n' };

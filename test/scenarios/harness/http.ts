@@ -36,8 +36,14 @@ export interface RunOptions {
   timeout?: number;
 }
 
+export interface RunResult {
+  code: number;
+  stdout: string;
+  stderr: string;
+}
+
 export function run(file: string, args: string[], { onOutput, input, ...options }: RunOptions) {
-  return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
+  return new Promise<RunResult>((resolve) => {
     const child = execFile(file, args, { ...options, maxBuffer: 2 ** 30 }, (_, stdout, stderr) => {
       resolve({ code: child.exitCode ?? 1, stdout, stderr });
     });

@@ -4,6 +4,7 @@ import { loadEnvironment } from "../../../src/service/environment.ts";
 import { withStore } from "../../../src/service/storage.ts";
 import { searchLedger } from "../../../src/store/ledger-search.ts";
 import { exportLedger } from "../../../src/web/ledger-export.ts";
+import { runKotharo } from "../../cli/run-kotharo.ts";
 import { CLI, ROOT } from "../../sandbox/app/build.ts";
 import type { Env } from "../../sandbox/app/replica.ts";
 import type { RepoOptions } from "../../sandbox/controls/repos.ts";
@@ -14,8 +15,13 @@ import { freshDatabase } from "../../store/postgres.ts";
 import { dataOf, type Json, type RunOptions, run, send } from "./http.ts";
 import { TestRepo } from "./repo.ts";
 
-const NODE_OPTIONS = `--require ${JSON.stringify(join(ROOT, "test/setup/loopback-only.cjs"))}`;
+const NODE_OPTIONS = preloading("loopback-only.cjs");
 const PROFILE = { repo: ".github", path: "kotharo/team.toml" };
+
+/** The NODE_OPTIONS that load these files of test/setup first. */
+export function preloading(...files: string[]): string {
+  return files.map((file) => `--require ${JSON.stringify(join(ROOT, "test/setup", file))}`).join(" ");
+}
 
 export async function startWorld(options: SandboxOptions = {}): Promise<World> {
   const world = new World();
@@ -149,34 +155,20 @@ export class World {
     return this.fleet.log;
   }
 
-  /** From here to the end of the test, the app is a child process. */
   async stopApp(signal: NodeJS.Signals = "SIGKILL"): Promise<void> {
     const [replica] = this.fleet.replicas;
     if (replica?.inProcess && !(await replica.health())?.idle) {
       throw new Error("Only a child process can be stopped in the middle of a job. Call world.spawnApp() first.");
     }
-    this.fleet.inProcess = false;
     await this.fleet.stop(signal);
   }
 
-  /** Makes the app a child process to the end of the test, so that it can be killed. */
+  /** Makes the app a child process until it is next stopped, so that it can be killed. */
   async spawnApp(): Promise<void> {
     if (!this.fleet.inProcess) return;
     await this.settle();
-    await this.restart();
-  }
-
-  /** Ends what `spawnApp` or `stopApp` began. */
-  async returnInProcess(): Promise<void> {
-    if (this.fleet.inProcess) return;
-    this.fleet.inProcess = true;
-    await this.reopen();
-  }
-
-  /** A restart that keeps the app in this process: for a test that only needs the start-up sweep or other variables. */
-  async reopen(env?: Env): Promise<void> {
-    await this.fleet.stop("SIGKILL");
-    await this.startApp(env);
+    await this.stopApp();
+    await this.step(() => this.fleet.start({}, { inProcess: false }));
   }
 
   startApp(env?: Env): Promise<void> {
@@ -194,11 +186,8 @@ export class World {
 
   /** Runs the `kotharo` command with the app's own environment. */
   cli(args: string[], { env, cwd = this.hub.dir, onOutput }: Partial<RunOptions> = {}) {
-    return run(process.execPath, [CLI, ...args], {
-      cwd,
-      onOutput,
-      env: { ...this.fleet.env, HOME: this.hub.dir, ...env },
-    });
+    const options = { cwd, onOutput, env: { ...this.fleet.env, HOME: this.hub.dir, ...env } };
+    return this.fleet.inProcess ? runKotharo(args, options) : run(process.execPath, [CLI, ...args], options);
   }
 
   /** What `kotharo audit` prints, without the cost of its process. */

@@ -1,12 +1,7 @@
 import { existsSync, statfsSync } from "node:fs";
-import { afterAll, afterEach, beforeAll } from "@jest/globals";
+import { afterAll, afterEach, beforeAll } from "vitest";
 import type { SandboxOptions } from "../../sandbox/sandbox.ts";
-import type * as worlds from "./world.ts";
-
-/** See test/setup/environment.js. */
-declare function importOutsideJest(url: string): Promise<typeof worlds>;
-
-const { World } = await importOutsideJest(new URL("./world.ts", import.meta.url).href);
+import { preloading, World } from "./world.ts";
 
 /** A folder in memory saves SQLite's syncs to disk. A container's is often too small. */
 function memoryFolder(path = "/dev/shm"): string | undefined {
@@ -15,14 +10,16 @@ function memoryFolder(path = "/dev/shm"): string | undefined {
 }
 
 /** One sandbox and app for all the tests of a file. Faults end with each test. */
-export function useWorld(options: SandboxOptions = {}): worlds.World {
+export function useWorld(options: SandboxOptions = {}): World {
   const { replicas = 1, appCommand } = options;
   const { inProcess = replicas === 1 && !appCommand && !process.env.KOTHARO_TEST_SPAWN } = options;
   const world = new World();
-  beforeAll(() => world.start({ under: memoryFolder(), ...options, inProcess }));
+  const env = { NODE_OPTIONS: preloading("loopback-only.cjs", "short-lived.cjs"), ...options.env };
+  beforeAll(() => world.start({ under: memoryFolder(), ...options, env, inProcess }));
   afterEach(async () => {
     await world.heal();
-    if (inProcess) await world.returnInProcess();
+    // A test that failed may have left the app stopped, or as a child process.
+    if (inProcess && !world.fleet.replicas[0]?.inProcess) await world.restart();
     world.demandNoGaps();
   });
   afterAll(() => world.stop());
