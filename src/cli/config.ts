@@ -43,7 +43,7 @@ export function addConfig(program: Command): void {
   withScope(config.command("set"))
     .description("change one value, keeping the file's comments")
     .argument("<key>", "such as autonomy.level")
-    .argument("<value...>", "a level, or the whole list: commit,push or []")
+    .argument("<value...>", "a level, a number, or the whole list: commit,push or []")
     .action(async (key: string, value: string[], options: SetOptions) =>
       (await import("./local/set.ts")).set(key, value.join(" "), options),
     );

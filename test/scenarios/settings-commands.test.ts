@@ -33,6 +33,13 @@ test("config set opens a pull request, and the policy changes only once that is 
   expect(await say("/kotharo setup autonomous")).toContain("already has");
 });
 
+test("config set writes a number as a number", async () => {
+  const { repo, say, pulls } = await conversation();
+  expect(await say("/kotharo config set github.grants.max_days 7 --repo")).toContain("`github.grants.max_days = 7`");
+  const [{ head }] = await pulls();
+  expect(await repo.file(PATH, head.ref)).toContain("max_days = 7\n");
+});
+
 test("setup asks for a level, and says when the team profile overrules the answer", async () => {
   const { say } = await conversation();
   expect(await say("/kotharo:setup")).toContain("No level is set");

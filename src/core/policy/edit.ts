@@ -11,7 +11,7 @@ import { KEYS } from "./schema.ts";
 
 export interface Setting {
   key: string;
-  value: string | string[];
+  value: string | number | string[];
 }
 
 /** Plain text that may quote what was typed. */
@@ -21,7 +21,7 @@ export interface Refusal {
 
 const RULES = "github.approval";
 
-const SETTABLE = Object.entries(KEYS)
+export const SETTABLE = Object.entries(KEYS)
   .filter(([table]) => table !== "" && table !== RULES)
   .flatMap(([table, keys]) => keys.map((key) => `${table}.${key}`))
   .filter((key) => !(key in KEYS));
@@ -36,6 +36,8 @@ export function parseSetting(typedKey: string, typedValue: string): Setting | Re
   const text = typedValue.replace(/[“”]/g, '"').replace(/[‘’`]/g, "'").trim();
   if (text === "") return { refused: `Give a value for ${key}. To empty a list, give [].` };
   if (key === "autonomy.level") return { key, value: plainName(unquoted(text)) };
+  // Anything but a number stays text, which the schema refuses with the range that it allows.
+  if (key === "github.grants.max_days") return { key, value: /^\d{1,9}$/.test(text) ? Number(text) : text };
   const entries = listIn(text);
   const isNames = key.startsWith("autonomy.") || key.startsWith("github.stops.");
   return { key, value: [...new Set(isNames ? entries.map(plainName) : entries)] };
@@ -75,10 +77,10 @@ export function whyNotInForce(policy: Policy, file: string, { key, value }: Sett
   const { level } = policy;
   if (key === "autonomy.level" && level.value !== value && level.origin.layer !== "default")
     return [...reasons, `The level stays ${level.value}, as set in ${originText(level.origin)}.`];
-  if (key !== "autonomy.allow" || reasons.length > 0) return reasons;
+  if (key !== "autonomy.allow" || !Array.isArray(value) || reasons.length > 0) return reasons;
 
   const asks = entriesByKey(policy)["autonomy.ask"];
-  const overruled = [value].flat().flatMap((entry) => asks?.find((ask) => ask.value === actionNamed(entry)) ?? []);
+  const overruled = value.flatMap((entry) => asks?.find((ask) => ask.value === actionNamed(entry)) ?? []);
   return overruled.map((ask) => `${ask.value} still asks, because of ${originText(ask.origin)}. Ask always wins.`);
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseSetting, type Setting, withSetting } from "../../../src/core/policy/edit.ts";
+import { parseSetting, SETTABLE, type Setting, withSetting } from "../../../src/core/policy/edit.ts";
 import { file } from "./files.ts";
 
 const edit = (text: string, key: string, value: string) =>
@@ -73,4 +73,29 @@ test("a file in another encoding is not written over", () => {
   expect(edit(Buffer.from("# José", "latin1").toString(), "level", "guided")).toEqual({
     refused: expect.stringContaining("Save it as UTF-8"),
   });
+});
+
+const VALID: Record<string, string> = {
+  "autonomy.level": "guided",
+  "autonomy.allow": "commit",
+  "autonomy.ask": "push",
+  "github.long_lived": "hotfix/*",
+  "github.migration_paths": "db/sql/**",
+  "github.dependency_paths": "deps/*.txt",
+  "github.agents": "deploy-robot",
+  "github.environments.production": "live-*",
+  "github.environments.shared": "dev",
+  "github.environments.dev": "preview-*",
+  "github.stops.feature": "plan",
+  "github.stops.ticket": "plan",
+  "github.stops.fix": "plan",
+  "github.grants.forbid": "rewrite",
+  "github.grants.max_days": "7",
+};
+test.each(SETTABLE)("%s can be set", (key) => {
+  expect(edit("", key, VALID[key])).toEqual({ text: expect.stringContaining(VALID[key]) });
+});
+
+test.each(["0", "3651", "1.5", "-1", "7 days", "[]", "9".repeat(30)])("max_days cannot be set to %s", (typed) => {
+  expect(edit("", "github.grants.max_days", typed)).toEqual({ refused: expect.stringContaining("from 1 to 3650") });
 });
