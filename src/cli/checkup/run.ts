@@ -44,12 +44,17 @@ async function checkDatabase(report: Report, location: Location): Promise<Store 
     return undefined;
   }
   const store = await openStore(location);
-  const { pending, failing } = await store.stats();
-  const name = location.kind === "sqlite" ? location.file : "PostgreSQL";
-  report.say("ok", `Database: ${name}, with ${count(pending, "job")} waiting`);
-  if (failing > 0) report.say("problem", `Jobs that keep failing: ${failing}. The server's log says why.`);
-  for (const stall of await describeStallsWithoutRepo(store.db)) report.say("problem", stall);
-  return store;
+  try {
+    const { pending, failing } = await store.stats();
+    const name = location.kind === "sqlite" ? location.file : "PostgreSQL";
+    report.say("ok", `Database: ${name}, with ${count(pending, "job")} waiting`);
+    if (failing > 0) report.say("problem", `Jobs that keep failing: ${failing}. The server's log says why.`);
+    for (const stall of await describeStallsWithoutRepo(store.db)) report.say("problem", stall);
+    return store;
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
 }
 
 async function checkApp(checkup: Checkup, variables: Variables): Promise<void> {
