@@ -32,7 +32,12 @@ export async function recoverClickedDenials(job: ThreadJob, requests: OpenReques
 }
 
 /** Undefined if the card has no record of denials, or if someone else edited it last. */
-export async function trustedDenialRecord({ api, github }: ThreadJob, card: Comment): Promise<string | undefined> {
+export async function trustedDenialRecord(
+  { api, github, once }: ThreadJob,
+  card: Comment,
+): Promise<string | undefined> {
   const record = denialRecordOn(card.body);
-  return record && (await isOwnText(api, (await github.identity()).slug, card)) ? record : undefined;
+  if (!record) return undefined;
+  const { slug } = await github.identity();
+  return (await once(`own text ${card.nodeId} ${card.body}`, () => isOwnText(api, slug, card))) ? record : undefined;
 }

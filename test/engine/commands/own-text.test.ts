@@ -3,6 +3,7 @@ import { micromark } from "micromark";
 import { decide } from "../../../src/core/approval/decide.ts";
 import { renderCard, renderStatus } from "../../../src/core/cards/card.ts";
 import { sharedCheck } from "../../../src/core/cards/check.ts";
+import { createOnce } from "../../../src/core/once.ts";
 import { resolvePolicy } from "../../../src/core/policy/resolve.ts";
 import { code, codeBlock } from "../../../src/core/text.ts";
 import { readComment } from "../../../src/engine/commands/inputs.ts";
@@ -10,6 +11,7 @@ import { findOwnText } from "../../../src/engine/commands/own-text.ts";
 import { parseCommands } from "../../../src/engine/commands/parse.ts";
 import { runCommand } from "../../../src/engine/commands/run-command.ts";
 import { commandsOf } from "../../../src/engine/feature.ts";
+import { trustedDenialRecord } from "../../../src/engine/restore/clicked-denials.ts";
 import { malformed } from "../../../src/gates/refs/commands.ts";
 import { endings } from "../../../src/gates/refs/endings.ts";
 import { restoreAdvice } from "../../../src/gates/shared/backups.ts";
@@ -162,4 +164,18 @@ test("every sentence in the source that gives a command is recognised", () => {
   expect(sentences.length).toBeGreaterThan(15);
   // Add the wording of each line listed here to src/engine/commands/own-text.ts.
   expect(unknown).toEqual([]);
+});
+
+test("one run asks GitHub once whether the app wrote a card, and again for another text", async () => {
+  const record = "<!-- kotharo:denials W10= -->";
+  const card = { nodeId: "IC_1", body: `A card ${record}` };
+  let calls = 0;
+  const graphql = async () => {
+    calls += 1;
+    return { node: { body: card.body, viewerDidAuthor: true, lastEditedAt: null } };
+  };
+  const job = { api: { graphql }, github: { identity: async () => ({ slug: "kotharo" }) }, once: createOnce() };
+  expect([await trustedDenialRecord(job, card), await trustedDenialRecord(job, card)]).toEqual([record, record]);
+  expect(calls).toBe(1);
+  expect(await trustedDenialRecord(job, { ...card, body: `Edited ${record}` })).toBeUndefined();
 });
