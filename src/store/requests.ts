@@ -24,8 +24,13 @@ export interface GateRequests<R extends Request> {
   forSha(db: Db, repoId: number, sha: string): Promise<R[]>;
   changedSince(db: Db, repoId: number, since: number): Promise<R[]>;
   open(db: Db, repoId: number): Promise<R[]>;
-  /** The open requests whose facts hold this value anywhere, and perhaps a few more. It saves parsing all the others. */
-  openWith(db: Db, repoId: number, value: string | number): Promise<R[]>;
+  /**
+   * The open requests whose facts hold one of these values anywhere, in the same letter case, and perhaps a few more.
+   * It saves parsing all the others.
+   */
+  openWith(db: Db, repoId: number, ...values: (string | number)[]): Promise<R[]>;
+  /** How many are open and not denied. */
+  countUndenied(db: Db, repoId: number): Promise<number>;
 }
 
 /** `schema` checks a request's `facts` and, for a gate whose requests always have one, its `thread`. */
@@ -59,10 +64,22 @@ export function gateRequests<Own>(gate: string, schema: z.ZodType<Own>): GateReq
     forSha: (db, repoId, sha) => select(db, repoId, (all) => all.where("sha", "=", sha)),
     changedSince: (db, repoId, since) => select(db, repoId, (all) => all.where("changed_at", ">=", since)),
     open: (db, repoId) => select(db, repoId, (all) => all.where("state", "in", OPEN_STATES)),
-    openWith(db, repoId, value) {
+    openWith(db, repoId, ...values) {
       // In a pattern, `_` stands for any one character, and so for the two that would have a meaning of their own.
-      const pattern = `%${JSON.stringify(value).replace(/[%\\]/g, "_")}%`;
-      return select(db, repoId, (all) => all.where("state", "in", OPEN_STATES).where("facts", "like", pattern));
+      const patterns = values.map((value) => `%${JSON.stringify(value).replace(/[%\\]/g, "_")}%`);
+      return select(db, repoId, (all) =>
+        all.where("state", "in", OPEN_STATES).where((is) => is.or(patterns.map((one) => is("facts", "like", one)))),
+      );
+    },
+    async countUndenied(db, repoId) {
+      const { count } = await db
+        .selectFrom("requests")
+        .select(({ fn }) => fn.countAll().as("count"))
+        .where(({ and }) => and({ repo_id: repoId, gate }))
+        .where("state", "in", OPEN_STATES)
+        .where("state", "<>", "denied")
+        .executeTakeFirstOrThrow();
+      return Number(count);
     },
   };
 }

@@ -18,7 +18,7 @@ export function breachRoutes(): Site {
     .get("/:id", async (c) => {
       const { visitor, services } = c.var;
       const { breach, repo, role } = await find(c);
-      const open = await ackRequests.open(services.store.db, repo.id);
+      const open = await ackRequests.openWith(services.store.db, repo.id, breach.id);
       const asked = open.filter(({ facts }) => facts.breachId === breach.id);
       return c.html(<BreachPage {...{ visitor, breach, repo, role, asked }} webUrl={services.config.webUrl} />);
     })

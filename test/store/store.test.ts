@@ -7,8 +7,10 @@ import { addInput, markHandled, pendingInputs } from "../../src/store/inputs.ts"
 import { record } from "../../src/store/ledger.ts";
 import { KEPT_MS, prune } from "../../src/store/prune.ts";
 import { findRepo, saveRepo } from "../../src/store/repos.ts";
-import { gateRequests } from "../../src/store/requests.ts";
-import { KINDS, live, sample, useStores } from "./stores.ts";
+import { gateRequests, saveRequest } from "../../src/store/requests.ts";
+import { KINDS, live, useStores } from "./stores.ts";
+
+const sample = checkpoints("app", "sample", z.unknown());
 
 const stores = useStores();
 const delivery = (id: string) => ({ id, event: "push" });
@@ -25,6 +27,21 @@ describe.each(KINDS)("on %s", (kind) => {
       expect((await requests.openWith(db, 1, base)).map(({ facts }) => facts)).toEqual([{ base }]);
     expect(await requests.openWith(db, 1, "10%")).toEqual([]);
     expect(await requests.openWith(db, 2, "main")).toEqual([]);
+  });
+
+  test("open requests are found by any of several values, and counted without the denied", async () => {
+    const { db } = await stores.open(kind);
+    const requests = gateRequests("test", z.object({ facts: z.string() }));
+    for (const state of ["waiting", "blocked", "denied", "done"] as const) {
+      const request = await requests.add(db, { repoId: 1, key: state, sha: null, facts: state, createdAt: 0 });
+      await saveRequest(db, { ...request, state });
+    }
+
+    const found = await requests.openWith(db, 1, "waiting", "denied", "done");
+    expect(found.map(({ facts }) => facts).sort()).toEqual(["denied", "waiting"]);
+    expect(await requests.openWith(db, 1)).toEqual([]);
+    expect([await requests.countUndenied(db, 1), await requests.countUndenied(db, 2)]).toEqual([2, 0]);
+    expect(await gateRequests("other", z.object({})).countUndenied(db, 1)).toBe(0);
   });
 
   test("a delivery that arrives many times, even at once, acts once", async () => {

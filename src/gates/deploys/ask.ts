@@ -3,7 +3,7 @@ import { code, short } from "../../core/text.ts";
 import { ensureIssue, knownIssue, NoThread } from "../../engine/app-issue.ts";
 import { type PolicyContext, type RepoContext, recordInLedger } from "../../engine/context.ts";
 import { freezeItemOf } from "../../engine/requests/freeze.ts";
-import { type RequestLimit, whyTooMany } from "../../engine/requests/limits.ts";
+import { limitReached, type RequestLimit } from "../../engine/requests/limits.ts";
 import { addAndEnqueue } from "../../engine/requests/make.ts";
 import { tolerate } from "../../github/errors.ts";
 import { pullsOfCommits } from "../../github/shipped.ts";
@@ -26,14 +26,13 @@ export const DEPLOY_LIMIT: RequestLimit = { noun: "deploy requests", person: 100
 
 /** Makes the request for a deployment that waits, unless it needs none: then it is answered at once. */
 export async function askOrPass(context: PolicyContext, held: Held): Promise<DeployRequest | undefined> {
-  const { api, repo, store } = context;
+  const { api, repo } = context;
   const { deployment, runId } = held;
   // In a frozen repo every deployment gets a request, which lets it through after the thaw if it needs no yes.
   const exception = exceptionFor(context, deployment);
   if (exception && !(await freezeItemOf(context))) return releaseByException(context, held, exception);
 
-  const waiting = await deployRequests.open(store.db, repo.id);
-  const tooMany = whyTooMany(DEPLOY_LIMIT, waiting, ({ facts }) => askerOf(facts) === askerOf(held));
+  const tooMany = await whyTooManyDeploys(context, held);
   if (tooMany && !allowanceFor(context, deployment) && !(await deployGrant(context, deployment, [])))
     return refuse(context, held, tooMany);
 
@@ -63,6 +62,13 @@ export async function askOrPass(context: PolicyContext, held: Held): Promise<Dep
   const facts: DeployRequest["facts"] = { deployment, runId, pull, range, madeInFreeze: isFrozen || undefined };
   const place = { repoId: repo.id, thread, key: String(deployment.id) };
   return addAndEnqueue(context, deployRequests, { ...place, sha: deployment.sha, facts, createdAt: api.now() });
+}
+
+async function whyTooManyDeploys({ store, repo }: RepoContext, held: Held): Promise<string | undefined> {
+  const { by, starterId = by.id } = held.deployment;
+  const likely = await deployRequests.openWith(store.db, repo.id, by.bot ? starterId : by.id);
+  const own = likely.filter(({ state, facts }) => state !== "denied" && askerOf(facts) === askerOf(held));
+  return limitReached(DEPLOY_LIMIT, own.length, await deployRequests.countUndenied(store.db, repo.id));
 }
 
 /** Who asked, for the request limit. All workflows share one bot account, so add the person who started the run. */

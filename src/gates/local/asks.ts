@@ -26,14 +26,14 @@ export const localAsks: AskHandler<AskOf<"local">> = {
   isFreezable: isDeploy,
 
   async ask(context, asked) {
-    const { api, repo, asker } = context;
+    const { api, repo, store, asker } = context;
     const facts = factsOf(context, asked);
     return withAskLock(context, async (): Promise<LocalRequest | NoRequest> => {
-      const open = await liveRequests(context);
-      const same = open.find((request) => isSameAsk(context.policy, request.facts, facts));
+      const same = await findSame(context, facts);
       if (same) return same;
       const reason = await whyAllowed(context, facts);
       if (reason) return { title: describeLocal(facts).title, reason };
+      const open = await stillLive(context, await localRequests.open(store.db, repo.id));
       const tooMany = whyTooMany(LOCAL_LIMIT, open, (request) => request.facts.requester.id === asker.id);
       if (tooMany) throw new AskRefused(`No request was made: ${tooMany}`);
       const draft = { repoId: repo.id, key: randomUUID(), sha: null, facts, createdAt: api.now() };
@@ -43,7 +43,7 @@ export const localAsks: AskHandler<AskOf<"local">> = {
 
   async clearance(context, asked) {
     const facts = factsOf(context, asked);
-    const same = (await liveRequests(context)).find((request) => isSameAsk(context.policy, request.facts, facts));
+    const same = await findSame(context, facts);
     if (same?.state === "approved") return clearByYes(context, same);
     const [denial] = same?.decision ? standingDenials(same.decision.verdict) : [];
     if (denial) return { cleared: false, reason: deniedBy(denial), denied: true };
@@ -78,13 +78,20 @@ async function whyAllowed(context: AskContext, facts: LocalFacts): Promise<strin
   return allowance && `No yes is needed: ${allowance.reason}.`;
 }
 
-/** The open requests, without those that are used or expired and that their job has yet to end. */
-async function liveRequests(context: AskContext): Promise<LocalRequest[]> {
-  const { api, repo, store } = context;
+async function findSame(context: AskContext, facts: LocalFacts): Promise<LocalRequest | undefined> {
+  const { policy, repo, store } = context;
+  // Not by its text, which can be too long for a pattern on SQLite.
+  const likely = await localRequests.openWith(store.db, repo.id, facts.requester.id);
+  const same = likely.filter((request) => isSameAsk(policy, request.facts, facts));
+  return (await stillLive(context, same))[0];
+}
+
+/** Leaves out the open requests that are used or expired and that their job has yet to end. */
+async function stillLive(context: AskContext, open: LocalRequest[]): Promise<LocalRequest[]> {
   const live: LocalRequest[] = [];
-  for (const request of await localRequests.open(store.db, repo.id)) {
+  for (const request of open) {
     const isOver =
-      api.now() >= expiryOf(request) || (request.state === "approved" && (await wasUsed(context, request)));
+      context.api.now() >= expiryOf(request) || (request.state === "approved" && (await wasUsed(context, request)));
     if (!isOver) live.push(request);
   }
   return live;

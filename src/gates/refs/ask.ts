@@ -88,7 +88,8 @@ export function alreadyText(swaps: RefSwap[]): string {
 
 /** The open request for the same swaps, in any order. */
 export async function findSame({ api, repo, store }: RepoContext, facts: RefFacts): Promise<RefRequest | undefined> {
-  return (await refRequests.open(store.db, repo.id)).find(
+  const likely = await refRequests.openWith(store.db, repo.id, ...swapsOf(facts).map(({ ref }) => ref));
+  return likely.find(
     (other) =>
       other.facts.changes.length === facts.changes.length &&
       swapsOf(facts).every((swap) => hasSwap(other.facts, swap)) &&

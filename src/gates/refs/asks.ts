@@ -107,7 +107,8 @@ function checkUnmoved({ branches }: AskOf<"force-push">, swaps: RefSwap[]): void
 
 /** A denied request that holds one of these swaps. The agent gets that one, and so its reason. */
 async function findDenied({ api, repo, store }: RepoContext, swaps: RefSwap[]): Promise<RefRequest | undefined> {
-  return (await refRequests.open(store.db, repo.id)).find(
+  const likely = await refRequests.openWith(store.db, repo.id, ...swaps.map(({ ref }) => ref));
+  return likely.find(
     (other) => hasDenial(other) && !isExpired(other, api.now()) && swaps.some((swap) => hasSwap(other.facts, swap)),
   );
 }

@@ -104,7 +104,7 @@ export function partsOf(id: string, facts: RefFacts): { id: string; swap: RefSwa
 
 /** The open requests that would change one of these refs, or were made by a push to one. */
 export async function requestsOn(db: Db, repo: Repo, ...refs: string[]): Promise<RefRequest[]> {
-  const open = await refRequests.open(db, repo.id);
+  const open = await refRequests.openWith(db, repo.id, ...refs);
   return open.filter(({ facts }) => [...swapsOf(facts), facts.staged].some((one) => one && refs.includes(one.ref)));
 }
 

@@ -46,7 +46,7 @@ export async function enqueueUnblocked(context: GateContext): Promise<void> {
   const { store, repo, thread } = context;
   const merge = thread?.pull && (await mergeRequestOf(store.db, repo, thread.number));
   if (!merge?.decision || merge.state === "denied" || allDenials(merge.decision.verdict).length === 0) return;
-  const blocked = (await refRequests.open(store.db, repo.id))
+  const blocked = (await refRequests.openWith(store.db, repo.id, merge.thread))
     .filter(({ facts }) => facts.changes.some(({ deniedPull }) => deniedPull === merge.thread))
     // If one in this thread cannot be read, the job's retries read it. Queueing it each time would loop.
     .filter((request) => context.failures === 0 || request.thread !== merge.thread);

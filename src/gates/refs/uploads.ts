@@ -7,7 +7,7 @@ import { type RefFacts, refRequests, swapsOf } from "./facts.ts";
 /** Deletes the upload refs of these commits, except those that an agent's open request still needs. */
 export async function dropUploads({ api, repo, store }: RepoContext, shas: string[]): Promise<void> {
   if (shas.length === 0) return;
-  const open = await refRequests.open(store.db, repo.id);
+  const open = await refRequests.openWith(store.db, repo.id, ...shas);
   const needed = open.flatMap(({ facts }) => uploadsOf(facts));
   for (const sha of new Set(shas)) {
     if (needed.includes(sha)) continue;
