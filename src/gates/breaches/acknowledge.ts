@@ -77,7 +77,7 @@ export const ackGate: Gate<AckRequest> = {
 export const ack: Command = {
   name: "ack",
   who: "writers",
-  usage: [{ syntax: "ack <id> <reason>", does: "asks an admin to accept a breach as it is", who: "writers" }],
+  usage: [{ syntax: "ack <id> <reason>", does: "asks an admin to accept a breach as it is" }],
 
   run: (context, { attempt: { source, by, at }, words: [id = "", ...reason] }) =>
     requestInThread(context, ackRequests, source, () =>

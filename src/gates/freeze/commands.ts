@@ -53,7 +53,7 @@ export const freeze: Command = {
 export const thaw: Command = {
   name: "thaw",
   who: "writers",
-  usage: [{ syntax: THAW, does: "asks an admin to end a freeze", who: "writers" }],
+  usage: [{ syntax: THAW, does: "asks an admin to end a freeze" }],
 
   run: (context, { attempt: { source, by, at }, words }) =>
     requestInThread(context, thawRequests, source, async () => {

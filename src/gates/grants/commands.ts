@@ -24,11 +24,7 @@ export const grantCommand: Command = {
   name: "grant",
   who: "writers",
   usage: [
-    {
-      syntax: GRANT_SYNTAX,
-      does: "asks for a yes in advance: `rewrite`, `move-tag`, `deploy`, `push` or `merge`",
-      who: "writers",
-    },
+    { syntax: GRANT_SYNTAX, does: "asks for a yes in advance: `rewrite`, `move-tag`, `deploy`, `push` or `merge`" },
   ],
   run: (context, line) =>
     askInThread(context, line, async () => [await resolveGrant(context, parseGrant(line.rest), line.attempt.by)]),
@@ -37,7 +33,7 @@ export const grantCommand: Command = {
 export const grantsCommand: Command = {
   name: "grants",
   who: "writers",
-  usage: [{ syntax: "grants", does: "lists the grants and the operator's exemptions", who: "writers" }],
+  usage: [{ syntax: "grants", does: "lists the grants and the operator's exemptions" }],
   async run(context) {
     const grants = await listGrants(context.store.db, context, context.api.now());
     const exemptions = exemptionLines(context.config, context.repo.owner);
@@ -60,7 +56,7 @@ export const endCommand: Command = {
   name: "end",
   who: "writers",
   tightens: true,
-  usage: [{ syntax: "end <id>…", does: "ends grants at once", who: "writers" }],
+  usage: [{ syntax: "end <id>…", does: "ends grants at once" }],
   run: (context, { words, attempt: { by } }) =>
     orRefusal("Nothing was ended", async () => {
       const grants = await grantsNamed(context, words);
@@ -82,7 +78,7 @@ export const endCommand: Command = {
 export const renewCommand: Command = {
   name: "renew",
   who: "writers",
-  usage: [{ syntax: "renew <id>…", does: "asks for grants again, with one yes for all", who: "writers" }],
+  usage: [{ syntax: "renew <id>…", does: "asks for grants again, with one yes for all" }],
   run: (context, line) =>
     askInThread(context, line, async () =>
       (await grantsNamed(context, line.words)).map((grant) => renewalOf(grant, context.policy)),

@@ -18,7 +18,6 @@ export const forcePush: Command = {
     {
       syntax: "force-push <branch> <sha> [--no-backup]",
       does: "asks to move a branch to any commit; for several, give more pairs",
-      who: "writers",
     },
   ],
   async run(context, line) {
@@ -35,8 +34,8 @@ export const deleteRef: Command = {
   name: "delete",
   who: "writers",
   usage: [
-    { syntax: "delete branch <name>… [--no-backup]", does: "asks to delete branches", who: "writers" },
-    { syntax: "delete tag <name>… [--no-backup]", does: "asks to delete tags", who: "writers" },
+    { syntax: "delete branch <name>… [--no-backup]", does: "asks to delete branches" },
+    { syntax: "delete tag <name>… [--no-backup]", does: "asks to delete tags" },
   ],
   async run(context, line) {
     const [typed, ...names] = operands(line);
@@ -50,7 +49,7 @@ export const deleteRef: Command = {
 export const moveTag: Command = {
   name: "move-tag",
   who: "writers",
-  usage: [{ syntax: "move-tag <name> <sha> [--no-backup]", does: "asks to move a tag", who: "writers" }],
+  usage: [{ syntax: "move-tag <name> <sha> [--no-backup]", does: "asks to move a tag" }],
   async run(context, line) {
     const [tag, to, ...extra] = operands(line);
     if (!tag || !to || extra.length > 0) return malformed(moveTag);
@@ -61,9 +60,7 @@ export const moveTag: Command = {
 export const restore: Command = {
   name: "restore",
   who: "writers",
-  usage: [
-    { syntax: "restore <id> [--no-backup]", does: "asks to put a branch or a tag back as it was", who: "writers" },
-  ],
+  usage: [{ syntax: "restore <id> [--no-backup]", does: "asks to put a branch or a tag back as it was" }],
   async run(context, line) {
     const [id, ...extra] = operands(line);
     if (!id || !/^[0-9a-f]+$/i.test(id) || extra.length > 0) return malformed(restore);

@@ -15,8 +15,8 @@ export const config: Command = {
   name: "config",
   who: "writers",
   usage: [
-    { syntax: SHOW, does: "shows the effective policy, and which file sets each value", who: "writers" },
-    { syntax: SET, does: "opens a pull request with the change", who: "writers" },
+    { syntax: SHOW, does: "shows the effective policy, and which file sets each value" },
+    { syntax: SET, does: "opens a pull request with the change" },
   ],
   async run(context, line) {
     const { words: typed, flags } = splitFlags(line);

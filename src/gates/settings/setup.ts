@@ -9,13 +9,7 @@ import { proposeSetting, splitFlags } from "./propose-setting.ts";
 export const setup: Command = {
   name: "setup",
   who: "writers",
-  usage: [
-    {
-      syntax: "setup [level]",
-      does: "asks for a level when none is set; with one, opens a pull request",
-      who: "writers",
-    },
-  ],
+  usage: [{ syntax: "setup [level]", does: "asks for a level when none is set; with one, opens a pull request" }],
   async run(context, line) {
     const level = splitFlags(line).words.join(" ");
     if (level) return proposeSetting(context, line, "autonomy.level", level);

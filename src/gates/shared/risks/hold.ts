@@ -14,11 +14,7 @@ export const hold: Command = {
   who: "writers",
   tightens: true,
   usage: [
-    {
-      syntax: "hold <reason>",
-      does: "adds a risk gate, which holds merges and deploys until it is approved by name",
-      who: "writers",
-    },
+    { syntax: "hold <reason>", does: "adds a risk gate, which holds merges and deploys until it is approved by name" },
   ],
 
   async run(context, { attempt, rest }) {
