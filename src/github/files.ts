@@ -1,3 +1,4 @@
+import { slices } from "../core/lists.ts";
 import { followAllLinks, type TreeEntry } from "../core/policy/links.ts";
 import type { FileContent } from "../core/policy/policy.ts";
 import type { Repo } from "../core/repo.ts";
@@ -56,8 +57,8 @@ export async function readEntries(
   paths: string[],
 ): Promise<Map<string, TreeEntry>> {
   const files = new Map<string, TreeEntry>();
-  for (let start = 0; start < paths.length; start += FILES_PER_QUERY) {
-    const batch = paths.slice(start, start + FILES_PER_QUERY).map((path, index) => ({ path, alias: `f${index}` }));
+  for (const some of slices(paths, FILES_PER_QUERY)) {
+    const batch = some.map((path, index) => ({ path, alias: `f${index}` }));
     const query = `
       query Files($repo: ID!, $sha: GitObjectID!, ${batch.map(({ alias }) => `$${alias}: String!`).join(", ")}) {
         node(id: $repo) { ... on Repository { object(oid: $sha) { ... on Commit {

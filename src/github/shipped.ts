@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { slices } from "../core/lists.ts";
 import type { Repo } from "../core/repo.ts";
 import { at } from "./address.ts";
 import type { Api } from "./api.ts";
@@ -67,12 +68,12 @@ export async function pullsOfCommits(
   shas: string[],
 ): Promise<{ pulls: CommitPull[]; cutOff: boolean }> {
   const lists: Connection<CommitPullNode>[] = [];
-  for (let start = 0; start < shas.length; start += COMMITS_PER_QUERY) {
-    const batch = shas.slice(start, start + COMMITS_PER_QUERY).map((sha, index) => [`c${index}`, sha] as const);
+  for (const some of slices(shas, COMMITS_PER_QUERY)) {
+    const batch = some.map((sha, index) => [`c${index}`, sha] as const);
     const { node } = await api.graphql<{ node: CommitPullsNode }>(
       `query CommitPulls($repo: ID!, ${batch.map(([alias]) => `$${alias}: GitObjectID!`).join(", ")}) {
         node(id: $repo) { ... on Repository { ${batch.map(([alias]) => `${alias}: object(oid: $${alias}) { ...Pulls }`).join(" ")}
-          ${start === 0 ? LATEST_MERGES : ""}
+          ${lists.length === 0 ? LATEST_MERGES : ""}
         } }
       }
       fragment Pulls on Commit { pulls: associatedPullRequests(first: 25) { totalCount nodes { ...CommitPull } } }
@@ -109,12 +110,12 @@ const LABELS = "number labels(first: 100) { totalCount nodes { name } }";
 /** The labels that pull requests and their tickets have now. */
 export async function readPullLabels(api: Api, nodeIds: string[]): Promise<PullLabels[]> {
   const found: LabelsNode[] = [];
-  for (let start = 0; start < nodeIds.length; start += PULLS_PER_QUERY) {
+  for (const ids of slices(nodeIds, PULLS_PER_QUERY)) {
     const { pulls } = await api.graphql<{ pulls: (LabelsNode | null)[] }>(
       `query PullLabels($ids: [ID!]!) { pulls: nodes(ids: $ids) { ... on PullRequest {
         ${LABELS} tickets: closingIssuesReferences(first: 25) { totalCount nodes { ${LABELS} repository { databaseId } } }
       } } }`,
-      { ids: nodeIds.slice(start, start + PULLS_PER_QUERY) },
+      { ids },
       { mayBeMissing: ["pulls"], mayBeForbidden: ["tickets", "labels"] },
     );
     found.push(...withoutNulls(pulls));

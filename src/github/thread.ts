@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Person } from "../core/approval/person.ts";
+import { slices } from "../core/lists.ts";
 import type { Repo } from "../core/repo.ts";
 import { ACTOR_FRAGMENT, type ActorNode, personOfNode } from "./actors.ts";
 import type { Api } from "./api.ts";
@@ -128,9 +129,8 @@ const OPTIONS = {
 /** The comments with these node ids that still exist. One call for every hundred. */
 export async function readComments(api: Api, nodeIds: string[]): Promise<Comment[]> {
   const comments: Comment[] = [];
-  for (let start = 0; start < nodeIds.length; start += NODES_PER_QUERY) {
-    const variables = { watched: nodeIds.slice(start, start + NODES_PER_QUERY) };
-    const { watched } = await api.graphql<Pick<ThreadNodes, "watched">>(WATCHED, variables, OPTIONS);
+  for (const batch of slices(nodeIds, NODES_PER_QUERY)) {
+    const { watched } = await api.graphql<Pick<ThreadNodes, "watched">>(WATCHED, { watched: batch }, OPTIONS);
     comments.push(...withoutNulls(watched).map(commentOf));
   }
   return comments;

@@ -1,6 +1,7 @@
 import { setImmediate as pause } from "node:timers/promises";
 import { sql } from "kysely";
 import { Decision } from "../core/cards/view.ts";
+import { slices } from "../core/lists.ts";
 import type { Request } from "../core/request.ts";
 import { readJson } from "./json.ts";
 import { toRequest } from "./requests.ts";
@@ -29,8 +30,8 @@ export class WaitingRequests {
   async inRepos(db: Db, repoIds: ReadonlySet<number>): Promise<Waiting[]> {
     const wanted = (await this.#list(db)).filter(({ repoId }) => repoIds.has(repoId));
     const unread = wanted.filter(({ decision }) => !decision);
-    for (let start = 0; start < unread.length; start += BATCH) {
-      await readDecisions(db, unread.slice(start, start + BATCH));
+    for (const batch of slices(unread, BATCH)) {
+      await readDecisions(db, batch);
       // SQLite blocks the event loop, so let webhooks in between batches.
       await pause();
     }

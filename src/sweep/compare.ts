@@ -1,4 +1,5 @@
 import { RetryLater } from "../core/jobs.ts";
+import { slices } from "../core/lists.ts";
 import type { FileContent } from "../core/policy/policy.ts";
 import { fullName, type Repo } from "../core/repo.ts";
 import type { Job } from "../engine/context.ts";
@@ -25,9 +26,7 @@ export interface SweepJob extends Job<never> {
 
 /** Queues jobs for whatever has changed in these repos since the last sweep. One call covers twenty repos. */
 export async function compareRepos(job: SweepJob, repos: Repo[], rulesets: boolean): Promise<void> {
-  for (let start = 0; start < repos.length; start += BATCH) {
-    await compareBatch(job, repos.slice(start, start + BATCH), rulesets);
-  }
+  for (const batch of slices(repos, BATCH)) await compareBatch(job, batch, rulesets);
 }
 
 /** Runs `work` for one repo. If it fails, the sweep goes on and queues the repo's own job, which is retried. */

@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import { BadClause } from "../core/clauses.ts";
-import { groupBy } from "../core/group-by.ts";
+import { groupBy, slices } from "../core/lists.ts";
 import { fullName } from "../core/repo.ts";
 import { code } from "../core/text.ts";
 import { isObserved } from "../engine/context.ts";
@@ -93,8 +93,4 @@ async function inBatches<T, R>(all: T[], work: (one: T) => Promise<R>): Promise<
   const results: R[] = [];
   for (const batch of slices(all, REPOS_AT_ONCE)) results.push(...(await Promise.all(batch.map(work))));
   return results;
-}
-
-function slices<T>(all: T[], size: number): T[][] {
-  return [...groupBy(all, (_, index) => Math.floor(index / size)).values()];
 }

@@ -2,7 +2,7 @@ import { nextItems } from "../approval/coverage.ts";
 import type { Verdict } from "../approval/decide.ts";
 import type { Item } from "../approval/request.ts";
 import { ruleKey } from "../approval/rules.ts";
-import { groupBy } from "../group-by.ts";
+import { groupBy } from "../lists.ts";
 import { originText } from "../policy/describe.ts";
 import { CODE_OWNERS } from "../policy/names.ts";
 import type { ApprovalRule } from "../policy/policy.ts";

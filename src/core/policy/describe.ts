@@ -1,5 +1,5 @@
 import { digestOf } from "../digest.ts";
-import { groupBy } from "../group-by.ts";
+import { groupBy } from "../lists.ts";
 import { LANES, LEVEL_ACTIONS, type LevelAction } from "./actions.ts";
 import { conditionsOf } from "./conditions/index.ts";
 import { notASetting, plainName } from "./names.ts";

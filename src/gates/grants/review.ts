@@ -1,6 +1,7 @@
 import { atLeast, type Person } from "../../core/approval/person.ts";
 import { isOpen } from "../../core/approval/request.ts";
 import { runAllThenThrow } from "../../core/failures.ts";
+import { slices } from "../../core/lists.ts";
 import type { Policy } from "../../core/policy/policy.ts";
 import { code, count, nameOf } from "../../core/text.ts";
 import { DAY_MS } from "../../core/time.ts";
@@ -142,8 +143,8 @@ function noticeKey({ id }: Grant): string {
 }
 
 async function reportRestored(context: PolicyContext, grants: Grant[]): Promise<void> {
-  for (let start = 0; start < grants.length; start += MOST_GRANTS_IN_ONE_REQUEST) {
-    const ids = grants.slice(start, start + MOST_GRANTS_IN_ONE_REQUEST).map(({ id }) => id);
+  for (const batch of slices(grants, MOST_GRANTS_IN_ONE_REQUEST)) {
+    const ids = batch.map(({ id }) => id);
     await reportProblem(
       context,
       `restored-grants:${ids[0]}:${grants[0]?.restoredAt}`,

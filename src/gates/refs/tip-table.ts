@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { slices } from "../../core/lists.ts";
 import { NO_SHA } from "../../core/refs.ts";
 import type { Repo } from "../../core/repo.ts";
 import { readJson } from "../../store/json.ts";
@@ -45,11 +46,10 @@ export function storeTip(db: Db, repo: Repo, ref: string, tip: Tip): Promise<voi
 
 /** Leaves the tips that are stored already as they are. */
 export async function addTips(db: Db, repo: Repo, tips: [string, Tip][]): Promise<void> {
-  for (let start = 0; start < tips.length; start += ROWS_PER_INSERT) {
-    const rows = tips.slice(start, start + ROWS_PER_INSERT).map(([ref, tip]) => toRow(repo, ref, tip));
+  for (const batch of slices(tips, ROWS_PER_INSERT)) {
     await db
       .insertInto("ref_tips")
-      .values(rows)
+      .values(batch.map(([ref, tip]) => toRow(repo, ref, tip)))
       .onConflict((conflict) => conflict.doNothing())
       .execute();
   }

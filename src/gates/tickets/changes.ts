@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Person } from "../../core/approval/person.ts";
-import { groupBy } from "../../core/group-by.ts";
+import { groupBy } from "../../core/lists.ts";
 import type { ThreadRequest } from "../../core/request.ts";
 import type { Ticket, TicketEdit } from "../../github/tickets.ts";
 import { checkpoints } from "../../store/checkpoints.ts";

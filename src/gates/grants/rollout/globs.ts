@@ -1,4 +1,4 @@
-import { groupBy } from "../../../core/group-by.ts";
+import { groupBy } from "../../../core/lists.ts";
 import type { GrantKindName } from "../../../core/policy/actions.ts";
 
 // Narrow globs for names that were seen.

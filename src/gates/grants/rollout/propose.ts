@@ -1,7 +1,7 @@
 import type { Person } from "../../../core/approval/person.ts";
 import { matchesRepo } from "../../../core/clauses.ts";
 import type { Config } from "../../../core/config.ts";
-import { groupBy } from "../../../core/group-by.ts";
+import { groupBy } from "../../../core/lists.ts";
 import type { GrantKindName } from "../../../core/policy/actions.ts";
 import type { Repo } from "../../../core/repo.ts";
 import { DAY_MS } from "../../../core/time.ts";

@@ -1,5 +1,5 @@
 import type { Config } from "../../../core/config.ts";
-import { groupBy } from "../../../core/group-by.ts";
+import { groupBy } from "../../../core/lists.ts";
 import type { Repo } from "../../../core/repo.ts";
 import { DAY_MS } from "../../../core/time.ts";
 import { isObserved } from "../../../engine/context.ts";

@@ -1,4 +1,4 @@
-import { groupBy } from "../../../core/group-by.ts";
+import { groupBy } from "../../../core/lists.ts";
 import { fullName } from "../../../core/repo.ts";
 import { code, count, list, nameOf } from "../../../core/text.ts";
 import { DAY_MS } from "../../../core/time.ts";

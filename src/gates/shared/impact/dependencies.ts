@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { type ChangedFile, touching } from "../../../core/changes/changed-file.ts";
 import { isReadableManifest, type PackageChange, packageChanges } from "../../../core/changes/dependencies.ts";
 import { referenceFormatOf } from "../../../core/changes/references.ts";
-import { groupBy } from "../../../core/group-by.ts";
+import { groupBy } from "../../../core/lists.ts";
 import { bullets, code, list } from "../../../core/text.ts";
 import type { GateContext } from "../../../engine/gate.ts";
 import { reviewDependencies } from "../../../github/compare.ts";

@@ -1,6 +1,6 @@
 import { type Involved, type Item, isOpen } from "../../../core/approval/request.ts";
 import { rulesOf } from "../../../core/approval/rules.ts";
-import { groupBy } from "../../../core/group-by.ts";
+import { groupBy } from "../../../core/lists.ts";
 import { fullName } from "../../../core/repo.ts";
 import { list } from "../../../core/text.ts";
 import type { PolicyContext } from "../../../engine/context.ts";

@@ -9,3 +9,8 @@ export function groupBy<T, Key>(all: Iterable<T>, keyOf: (one: T, index: number)
   }
   return groups;
 }
+
+/** Cuts a list into parts of at most `size`, in order. No part is empty. */
+export function slices<T>(all: T[], size: number): T[][] {
+  return [...groupBy(all, (_, index) => Math.floor(index / size)).values()];
+}
