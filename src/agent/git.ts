@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { MAX_SETTINGS_BYTES, REPO_FILES, SETTINGS_FOLDER } from "../core/policy/files.ts";
+import { MAX_SETTINGS_BYTES, REPO_PATHS, SETTINGS_FOLDER } from "../core/policy/files.ts";
 import { FOLDER, followLinks, type TreeEntry } from "../core/policy/links.ts";
 import type { FileContent } from "../core/policy/policy.ts";
 import { parseRepoName, type RepoName } from "../core/repo.ts";
@@ -62,7 +62,7 @@ export function originRepo(project: Project): RepoName | undefined {
 
 /** The settings files at a commit, by path. The hook waits for this, so it usually runs git only once. */
 export function committedFiles(project: Project, commit = "HEAD"): Map<string, FileContent> {
-  const usual = [SETTINGS_FOLDER, ...REPO_FILES.map(({ path }) => path)];
+  const usual = [SETTINGS_FOLDER, ...REPO_PATHS];
   const listing = listAt(project, commit, usual);
   const entryAt = (path: string): TreeEntry => {
     const lines = usual.includes(path) ? listing : listAt(project, commit, [path]);
@@ -73,7 +73,7 @@ export function committedFiles(project: Project, commit = "HEAD"): Map<string, F
     const text = blobText(project, id, path);
     return mode === "120000" ? { kind: "link", target: text } : { kind: "text", text };
   };
-  return new Map(REPO_FILES.map(({ path }) => [path, followLinks(path, entryAt)]));
+  return new Map(REPO_PATHS.map((path) => [path, followLinks(path, entryAt)]));
 }
 
 /** `git ls-tree`'s lines for these paths. There are none before the first commit. */

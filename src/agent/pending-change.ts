@@ -1,5 +1,5 @@
 import { CODEOWNERS_PATHS } from "../core/codeowners/ownership.ts";
-import { REPO_FILES } from "../core/policy/files.ts";
+import { repoFilesOf } from "../core/policy/files.ts";
 import type { FileContent, SettingsFile } from "../core/policy/policy.ts";
 import { findServer } from "./credentials.ts";
 import { commitOf, committedFiles, git, originRepo, type Project, trackingRef } from "./git.ts";
@@ -23,8 +23,7 @@ export async function settingsInForce(
 
   const { files, notice } = await readTeam(project, options);
   const { name, commit } = branchNamed(project, guessDefaultBranch(project));
-  const committed = committedFiles(project, commit);
-  const own = REPO_FILES.map(({ layer, path }) => ({ layer, file: path, content: committed.get(path) ?? ABSENT }));
+  const own = repoFilesOf(committedFiles(project, commit));
   return { files: [...own, ...files], defaultBranch: name, notice };
 }
 

@@ -1,9 +1,9 @@
 import { PROFILE_FOLDER, PROFILE_PATH } from "../core/policy/files.ts";
 import type { TreeEntry } from "../core/policy/links.ts";
 import type { FileContent } from "../core/policy/policy.ts";
+import type { RepoName } from "../core/repo.ts";
 import type { Api } from "./api.ts";
 import { entryOf, FILE_FRAGMENT, type FileNode, readLinkedFiles } from "./files.ts";
-import type { ProfileRepo } from "./settings.ts";
 
 export type ProfileNode = {
   id: string;
@@ -16,7 +16,7 @@ export const PROFILE_FIELDS = `id defaultBranchRef { name target { oid ... on Co
 } } }`;
 
 /** The team profile alone. Undefined when its repo does not exist or the token cannot see it. */
-export async function readProfile(api: Api, { owner, name }: ProfileRepo): Promise<FileContent | undefined> {
+export async function readProfile(api: Api, { owner, name }: RepoName): Promise<FileContent | undefined> {
   const { profileRepo } = await api.graphql<{ profileRepo: ProfileNode }>(
     `query Profile($owner: String!, $name: String!) {
       profileRepo: repository(owner: $owner, name: $name) { ${PROFILE_FIELDS} }

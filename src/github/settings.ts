@@ -1,6 +1,6 @@
-import { REPO_FILES, SETTINGS_FOLDER } from "../core/policy/files.ts";
+import { REPO_FILES, REPO_PATHS, repoFilesOf, SETTINGS_FOLDER } from "../core/policy/files.ts";
 import type { TreeEntry } from "../core/policy/links.ts";
-import type { FileContent } from "../core/policy/policy.ts";
+import type { FileContent, SettingsFile } from "../core/policy/policy.ts";
 import type { Repo, RepoName } from "../core/repo.ts";
 import type { Api } from "./api.ts";
 import { entryOf, FILE_FRAGMENT, type FileNode, readLinkedFiles } from "./files.ts";
@@ -11,15 +11,13 @@ export interface Settings {
   repo: Repo;
   isPrivate: boolean;
   deletesMergedBranches: boolean;
-  /** By path, from the default branch. */
-  files: Record<string, FileContent>;
+  /** From the default branch. */
+  files: SettingsFile[];
   /** Missing when the profile repo does not exist or the installation leaves it out; GitHub does not say which. */
   profile?: FileContent;
   /** The repo that GitHub found under the profile repo's name, with the full name that it has now. */
   profileRepo?: { nodeId: string; name: string };
 }
-
-export type ProfileRepo = RepoName;
 
 type SettingsCommitNode = { oid: string; folder?: FileNode | null; [file: `file${number}`]: FileNode | null };
 
@@ -49,14 +47,14 @@ export const SETTINGS_QUERY = {
     profileRepo: repository(owner: $profileOwner, name: $profileName) { nameWithOwner ${PROFILE_FIELDS} }`,
   fragments: FILE_FRAGMENT,
   mayBeMissing: ["profileRepo", "profile", "folder", ...REPO_FILES.map((_, index) => `file${index}`)],
-  variables: (repo: Repo, profile: ProfileRepo): Record<string, string> => ({
+  variables: (repo: Repo, profile: RepoName): Record<string, string> => ({
     repo: repo.nodeId,
     profileOwner: profile.owner,
     profileName: profile.name,
   }),
 };
 
-export async function readSettings(api: Api, repo: Repo, profile: ProfileRepo): Promise<Settings> {
+export async function readSettings(api: Api, repo: Repo, profile: RepoName): Promise<Settings> {
   const { parameters, fields, fragments, mayBeMissing, variables } = SETTINGS_QUERY;
   const query = `query Settings(${parameters}) { ${fields} } ${fragments}`;
   return settingsOf(api, await api.graphql<SettingsNodes>(query, variables(repo, profile), { mayBeMissing }), repo);
@@ -80,10 +78,9 @@ export async function settingsOf(api: Api, { settings, profileRepo }: SettingsNo
   };
 }
 
-async function filesAt(api: Api, repo: Repo, commit?: SettingsCommitNode): Promise<Record<string, FileContent>> {
-  const paths = REPO_FILES.map(({ path }) => path);
-  if (!commit) return Object.fromEntries(paths.map((path) => [path, { kind: "absent" }]));
-  const entries = paths.map((path, index): [string, TreeEntry] => [path, entryOf(commit[`file${index}`])]);
+async function filesAt(api: Api, repo: Repo, commit?: SettingsCommitNode): Promise<SettingsFile[]> {
+  if (!commit) return repoFilesOf(new Map());
+  const entries = REPO_PATHS.map((path, index): [string, TreeEntry] => [path, entryOf(commit[`file${index}`])]);
   entries.push([SETTINGS_FOLDER, entryOf(commit.folder)]);
-  return Object.fromEntries(await readLinkedFiles(api, repo, commit.oid, paths, entries));
+  return repoFilesOf(await readLinkedFiles(api, repo, commit.oid, REPO_PATHS, entries));
 }

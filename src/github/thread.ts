@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { Person } from "../core/approval/person.ts";
 import { slices } from "../core/lists.ts";
-import type { Repo } from "../core/repo.ts";
+import type { Repo, RepoName } from "../core/repo.ts";
 import { ACTOR_FRAGMENT, type ActorNode, personOfNode } from "./actors.ts";
 import type { Api } from "./api.ts";
 import { type Connection, readBack, withoutNulls } from "./connection.ts";
 import { PULL_FRAGMENT, PULL_MAY_BE_FORBIDDEN, type Pull, type PullNode, pullOf } from "./pull.ts";
 import { listComments, listReviews } from "./rest-posts.ts";
-import { type ProfileRepo, SETTINGS_QUERY, type Settings, type SettingsNodes, settingsOf } from "./settings.ts";
+import { SETTINGS_QUERY, type Settings, type SettingsNodes, settingsOf } from "./settings.ts";
 import { fillWithheld } from "./withheld-pull.ts";
 
 export interface Comment {
@@ -50,7 +50,7 @@ export interface Thread {
 
 interface ThreadQuery {
   number: number;
-  profile: ProfileRepo;
+  profile: RepoName;
   /** The id of the last comment seen before. */
   cursor: number;
   /** Node ids of comments to read whatever their age. */

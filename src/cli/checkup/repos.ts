@@ -1,13 +1,13 @@
 import { plainText } from "../../core/cards/plain-text.ts";
 import type { Config } from "../../core/config.ts";
-import { PROFILE_PATH, REPO_FILES } from "../../core/policy/files.ts";
+import { PROFILE_PATH } from "../../core/policy/files.ts";
 import { selects } from "../../core/policy/match.ts";
-import type { FileContent, SettingsFile } from "../../core/policy/policy.ts";
+import type { SettingsFile } from "../../core/policy/policy.ts";
 import { resolvePolicy } from "../../core/policy/resolve.ts";
 import { fullName, type Repo } from "../../core/repo.ts";
 import { count, list } from "../../core/text.ts";
 import { isObserved } from "../../engine/context.ts";
-import { profileRepoOf, rememberedPolicy, withGrantedBranches } from "../../engine/policy/load.ts";
+import { currentSettings, profileRepoOf, rememberedPolicy, withGrantedBranches } from "../../engine/policy/load.ts";
 import { grantLine, listGrants } from "../../gates/grants/list.ts";
 import { describeGlass, waitsForGlass } from "../../gates/protection/break-glass.ts";
 import { describeChange, environmentChanges, matchRulesets, rulesetChanges } from "../../gates/protection/changes.ts";
@@ -24,7 +24,6 @@ import { describeError } from "../../github/errors.ts";
 import { type InstallationAccess, listRepos } from "../../github/installations.ts";
 import { readProfile } from "../../github/profile.ts";
 import { type BypassActor, findBypassActor } from "../../github/rulesets.ts";
-import { readSettings } from "../../github/settings.ts";
 import type { Db } from "../../store/store.ts";
 import { forPerson, lacking, neededGrant } from "./grant.ts";
 import type { Report } from "./report.ts";
@@ -93,11 +92,10 @@ async function checkExempt({ report, config, db }: Checkup, api: Api, repo: Repo
 }
 
 async function checkRepo({ report, config, db }: Checkup, api: Api, known: Repo, exempt: BypassActor[]): Promise<void> {
-  const { repo, files, profile } = await readSettings(api, known, profileRepoOf(config, known));
+  const { repo, files, profile } = await currentSettings({ api, config, repo: known });
   const name = fullName(repo);
-  const own = REPO_FILES.map(({ layer, path }) => ({ layer, file: path, content: files[path] as FileContent }));
   const team: SettingsFile[] = profile ? [{ layer: "team", file: PROFILE_PATH, content: profile }] : [];
-  const fresh = resolvePolicy([...own, ...team]);
+  const fresh = resolvePolicy([...files, ...team]);
   const errors = fresh.problems.filter(({ severity }) => severity === "error");
   for (const { file, line, message } of errors) report.say("problem", `${name}: ${file}:${line}: ${message}`);
   // In place of a file that is broken or out of reach, the server goes by the last valid one.

@@ -1,4 +1,4 @@
-import type { LayerName } from "./policy.ts";
+import type { FileContent, LayerName, SettingsFile } from "./policy.ts";
 
 export const SETTINGS_FOLDER = ".claude";
 export const SETTINGS_PATH = ".claude/kotharo.toml";
@@ -11,6 +11,7 @@ export const REPO_FILES: { layer: LayerName; path: string }[] = [
   { layer: "claude-md", path: "CLAUDE.md" },
   { layer: "claude-md", path: ".claude/CLAUDE.md" },
 ];
+export const REPO_PATHS = REPO_FILES.map(({ path }) => path);
 
 export const DEFAULT_PROFILE_REPO = ".github";
 /** In the owner's profile repo. */
@@ -18,6 +19,15 @@ export const PROFILE_PATH = "kotharo/team.toml";
 export const PROFILE_FOLDER = "kotharo";
 
 export const MAX_SETTINGS_BYTES = 256 * 1024;
+
+/** `contents` is by path. A file that it lacks is absent. */
+export function repoFilesOf(contents: Map<string, FileContent>): SettingsFile[] {
+  return REPO_FILES.map(({ layer, path }) => ({
+    layer,
+    file: path,
+    content: contents.get(path) ?? { kind: "absent" },
+  }));
+}
 
 /** `setting` is `name`, for a repo of the same owner, or `owner/name`. */
 export function profileRepoNamed(setting: string, defaultOwner: string): { owner: string; name: string } {

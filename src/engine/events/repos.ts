@@ -1,4 +1,4 @@
-import { PROFILE_PATH, REPO_FILES } from "../../core/policy/files.ts";
+import { PROFILE_PATH, REPO_PATHS } from "../../core/policy/files.ts";
 import { patternsOf } from "../../core/policy/match.ts";
 import { REPO } from "../inputs.ts";
 import { isProfileRepo, rememberedFiles, rememberedPolicy } from "../policy/load.ts";
@@ -9,8 +9,6 @@ import { syncInstallation } from "./installations.ts";
 
 /** GitHub cuts a push's lists short without saying so. A list this long is not trusted to be whole. */
 const MANY = { commits: 20, files: 300 };
-
-const SETTINGS_PATHS = REPO_FILES.map(({ path }) => path);
 
 /** Events that change a repo's policy or protections. */
 export const repoEvents: EventHandlers = {
@@ -32,7 +30,7 @@ export const repoEvents: EventHandlers = {
       await rereadProfile(arrival, config, arrival.installationId, arrival.deliveryId);
     }
 
-    const settingsMoved = isDefault && mayTouch(payload, [...SETTINGS_PATHS, ...linked(false)]);
+    const settingsMoved = isDefault && mayTouch(payload, [...REPO_PATHS, ...linked(false)]);
     if (settingsMoved) await rejudge(arrival, { installationId: repo.installationId, repoId: repo.id }, "with-yes");
     if (settingsMoved || ((payload.created || payload.deleted) && (await mayBeLongLived(arrival, branch)))) {
       await enqueue(arrival, [ofRepo(REPO, repo)]);

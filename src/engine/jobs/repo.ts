@@ -2,12 +2,11 @@ import { z } from "zod";
 import { digestOf } from "../../core/digest.ts";
 import { runSteps } from "../../core/failures.ts";
 import { longLivedPatterns } from "../../core/policy/match.ts";
-import { readSettings } from "../../github/settings.ts";
 import { checkpoints } from "../../store/checkpoints.ts";
 import { isObserved, type PolicyContext, type RepoJob } from "../context.ts";
 import { callHook } from "../feature.ts";
 import type { SharedInput } from "../inputs.ts";
-import { type LoadedPolicy, loadPolicy, profileRepoOf } from "../policy/load.ts";
+import { currentSettings, type LoadedPolicy, loadPolicy } from "../policy/load.ts";
 import { rejudge } from "../rejudge.ts";
 
 /** Digests of what a repo's requests were last judged under: its settings files, and which branches are held. */
@@ -15,7 +14,7 @@ export const lastJudged = checkpoints("repo", "last-judged", z.object({ settings
 
 /** Reads a repo's policy, rejudges its requests if that changed, and has each feature reconcile the repo. */
 export async function runRepo(start: RepoJob<SharedInput>): Promise<void> {
-  const settings = await readSettings(start.api, start.repo, profileRepoOf(start.config, start.repo));
+  const settings = await currentSettings(start);
   const loaded = await loadPolicy(start, settings);
   const { repo, policy } = loaded;
   if (!repo.active) return;

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import type { Config } from "../../core/config.ts";
-import { DEFAULT_PROFILE_REPO, PROFILE_PATH, profileRepoNamed, REPO_FILES } from "../../core/policy/files.ts";
+import { DEFAULT_PROFILE_REPO, PROFILE_PATH, profileRepoNamed } from "../../core/policy/files.ts";
 import { withShortLived } from "../../core/policy/grant-limits.ts";
-import { type FileContent, type Policy, SettingsFile } from "../../core/policy/policy.ts";
-import { problemsOf } from "../../core/policy/read-layer.ts";
+import { type Policy, SettingsFile } from "../../core/policy/policy.ts";
+import { hasError, problemsOf } from "../../core/policy/read-layer.ts";
 import { resolvePolicy } from "../../core/policy/resolve.ts";
-import { fullName, type Repo } from "../../core/repo.ts";
+import { fullName, type Repo, type RepoName } from "../../core/repo.ts";
 import { code } from "../../core/text.ts";
-import { type ProfileRepo, readSettings, type Settings } from "../../github/settings.ts";
+import { readSettings, type Settings } from "../../github/settings.ts";
 import { type Checkpoint, checkpoints } from "../../store/checkpoints.ts";
 import { keepPolicy } from "../../store/policies.ts";
 import { findActiveRepoNamed, saveRepo } from "../../store/repos.ts";
@@ -32,7 +32,7 @@ const profileFiles = checkpoints("installation", "profile-files", z.array(Settin
 /** The built-in long-lived patterns that grants in force make short-lived. The repo's job keeps it up to date. */
 export const shortLivedByGrant = checkpoints("repo", "short-lived-by-grant", z.array(z.string()));
 
-export function profileRepoOf({ profileRepo }: Config, repo: Repo): ProfileRepo {
+export function profileRepoOf({ profileRepo }: Config, repo: Repo): RepoName {
   return profileRepoNamed(profileRepo, repo.owner);
 }
 
@@ -40,10 +40,17 @@ export function isProfileRepo(config: Config, repo: Repo): boolean {
   return fullName(profileRepoOf(config, repo)).toLowerCase() === fullName(repo).toLowerCase();
 }
 
+export function currentSettings({
+  api,
+  config,
+  repo,
+}: Pick<RepoContext, "api" | "config" | "repo">): Promise<Settings> {
+  return readSettings(api, repo, profileRepoOf(config, repo));
+}
+
 /** The policy as it is on GitHub now. */
 export async function readPolicy(context: RepoContext): Promise<LoadedPolicy> {
-  const { api, repo, config } = context;
-  return loadPolicy(context, await readSettings(api, repo, profileRepoOf(config, repo)));
+  return loadPolicy(context, await currentSettings(context));
 }
 
 /** The stored policy, which may be out of date. Use it to choose which jobs to queue, and never to pass anything. */
@@ -64,11 +71,6 @@ export async function loadPolicy(start: RepoContext, settings: Settings): Promis
   if (!isDeepStrictEqual(repo, start.repo)) await saveRepo(db, repo);
   const context = { ...start, repo };
 
-  const own = REPO_FILES.map(({ layer, path }) => ({
-    layer,
-    file: path,
-    content: settings.files[path] as FileContent,
-  }));
   const profileRepo = fullName(profileRepoOf(context.config, repo));
   const lastProfile = (await profileFiles(repo.installationId).get(db)) ?? [];
   const profile = (await acceptProfile(context, profileRepo, settings, lastProfile)) ? settings.profile : undefined;
@@ -77,7 +79,7 @@ export async function loadPolicy(start: RepoContext, settings: Settings): Promis
         { layer: "team", file: `${profileRepo}/${PROFILE_PATH}`, content: profile },
       ])
     : lastProfile;
-  const files = [...(await saveWithLastValid(db, repoFiles(repo.id), own)), ...team];
+  const files = [...(await saveWithLastValid(db, repoFiles(repo.id), settings.files)), ...team];
   const profileNote = profile ? undefined : await whyNoProfile(context, team);
   const { policy, note } = await keepPasskeyRules(context, await withGrantedBranches(db, repo, resolvePolicy(files)));
   await keepPolicy(db, policy);
@@ -104,7 +106,7 @@ async function saveWithLastValid(
 }
 
 function isBroken(file: SettingsFile): boolean {
-  return problemsOf(file).some(({ severity }) => severity === "error");
+  return hasError(problemsOf(file));
 }
 
 function textOf({ content }: SettingsFile): string | undefined {

@@ -1,4 +1,4 @@
-import { readSettings, type Settings } from "../../github/settings.ts";
+import type { Settings } from "../../github/settings.ts";
 import { replaceInput } from "../../store/inputs.ts";
 import { unfinishedRequests } from "../../store/requests.ts";
 import type { Db } from "../../store/store.ts";
@@ -6,7 +6,7 @@ import type { RepoJob } from "../context.ts";
 import type { GateContext } from "../gate.ts";
 import { ClickInput, inputsOf, RecheckInput, type SharedInput, storedInputsOf } from "../inputs.ts";
 import { People } from "../people.ts";
-import { loadPolicy, profileRepoOf } from "../policy/load.ts";
+import { currentSettings, loadPolicy } from "../policy/load.ts";
 import { readGap } from "../restore/gap.ts";
 import { withdrawYesesBefore } from "../restore/old-yeses.ts";
 import { carryOutVerdicts } from "./carry-out.ts";
@@ -19,10 +19,10 @@ import { applyWithdrawals } from "./withdrawals.ts";
 
 /** Brings a request without a thread up to date. Its answers come from its web page. */
 export async function runRequest(job: RepoJob<SharedInput>): Promise<void> {
-  const { api, config, repo, store } = job;
+  const { repo, store } = job;
   const channel = pageOnly(job.subject.part);
   const atStart = await unfinishedRequests(store.db, repo.id, channel.place);
-  const context = await gateContext(job, await readSettings(api, repo, profileRepoOf(config, repo)));
+  const context = await gateContext(job, await currentSettings(job));
   if (!context.repo.active) return;
 
   const requests = new OpenRequests(context, channel, atStart);

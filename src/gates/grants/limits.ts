@@ -1,6 +1,6 @@
 import type { Config } from "../../core/config.ts";
 import { originText } from "../../core/policy/describe.ts";
-import { PROFILE_PATH, REPO_FILES } from "../../core/policy/files.ts";
+import { PROFILE_PATH, REPO_PATHS } from "../../core/policy/files.ts";
 import { pathGlobs } from "../../core/policy/glob.ts";
 import type { Policy } from "../../core/policy/policy.ts";
 import { fullName } from "../../core/repo.ts";
@@ -22,7 +22,7 @@ export function defaultDuration({ grants: { maxDays } }: Policy): number {
 /** Why no yes could make this grant in a repo, as Markdown without a full stop. It makes no call to GitHub. */
 export function whyNotGrantable(context: RepoAndPolicy & { config: Config }, terms: GrantTerms): string | undefined {
   const { config, repo, policy } = context;
-  const settings = [...REPO_FILES.map(({ path }) => path), PROFILE_PATH];
+  const settings = [...REPO_PATHS, PROFILE_PATH];
   const named = terms.paths?.find((glob) =>
     settings.some((path) => path.toLowerCase() === pathGlobs(glob)[0]?.toLowerCase()),
   );

@@ -2,11 +2,10 @@ import { matchesRef } from "../../../core/policy/ruleset-patterns.ts";
 import { branchRef, classOf, isTag, type Move, NO_SHA, shortName } from "../../../core/refs.ts";
 import { code, short } from "../../../core/text.ts";
 import type { PolicyContext } from "../../../engine/context.ts";
-import { profileRepoOf } from "../../../engine/policy/load.ts";
+import { currentSettings } from "../../../engine/policy/load.ts";
 import { compare } from "../../../github/compare.ts";
 import { pullsFrom } from "../../../github/ref-history.ts";
 import { readRef } from "../../../github/refs.ts";
-import { readSettings, type Settings } from "../../../github/settings.ts";
 import { reportBreach } from "../../shared/reports/breach.ts";
 import { lastRefScan, type RefScan } from "../state.ts";
 import { allTips } from "../tip-table.ts";
@@ -30,7 +29,7 @@ export async function isCopyOfLongLived(context: PolicyContext, { ref, to }: Mov
   for (const other of new Set([trunk, ...tips.map(([name]) => name)])) {
     if ((await compare(api, repo, other, to))?.ahead === 0) return true;
   }
-  return tips.length === 0 && (await settingsOf(context)).repo.defaultBranch === shortName(ref);
+  return tips.length === 0 && (await currentSettings(context)).repo.defaultBranch === shortName(ref);
 }
 
 function wasLongLived({ longLived }: RefScan, ref: string): boolean {
@@ -40,7 +39,9 @@ function wasLongLived({ longLived }: RefScan, ref: string): boolean {
 /** Where a repo deletes merged branches, the yes for the merge covers that. Without rulesets GitHub does it itself. */
 export async function isMergedBranchDeletion(context: PolicyContext, { ref, from }: Move): Promise<boolean> {
   const pulls = await pullsFrom(context.api, context.repo, shortName(ref), "closed");
-  return pulls.some(({ merged, head }) => merged && head === from) && (await settingsOf(context)).deletesMergedBranches;
+  return (
+    pulls.some(({ merged, head }) => merged && head === from) && (await currentSettings(context)).deletesMergedBranches
+  );
 }
 
 /** A rename shows as a deletion. Nothing was lost if the default branch is at the same commit under its new name. */
@@ -48,11 +49,7 @@ export async function isRenamedDefault(context: PolicyContext, { ref, from }: Mo
   const { api, repo, store } = context;
   const former = [repo.defaultBranch, (await lastRefScan(repo.id).get(store.db))?.defaultBranch];
   if (!former.includes(shortName(ref))) return false;
-  return (await readRef(api, repo, branchRef((await settingsOf(context)).repo.defaultBranch))) === from;
-}
-
-function settingsOf({ api, config, repo }: PolicyContext): Promise<Settings> {
-  return readSettings(api, repo, profileRepoOf(config, repo));
+  return (await readRef(api, repo, branchRef((await currentSettings(context)).repo.defaultBranch))) === from;
 }
 
 /** Making a short-lived branch the default lands its commits, and its settings, though no ref moves. */
