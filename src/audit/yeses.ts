@@ -12,6 +12,7 @@ import { findGrant } from "../gates/shared/grants/table.ts";
 import { usesOn } from "../gates/shared/grants/uses.ts";
 import { type MergeRequest, mergeRequestOf, mergeRequests } from "../gates/shared/merge-requests.ts";
 import { isSameChange } from "../gates/shared/same-change.ts";
+import { ownLogin } from "../github/api.ts";
 import type { Commit, Merge } from "../github/commit-graph.ts";
 import type { LoggedMove } from "../github/ref-history.ts";
 import type { Breach } from "../store/breaches.ts";
@@ -81,7 +82,7 @@ export class Yeses {
   /** The request that the app carried out with this move. Only the app's own move counts: anyone could repeat it. */
   async requestBehind(move: LoggedMove): Promise<Request | undefined> {
     const { store, repo, github } = this.#context;
-    if (!move.by?.bot || move.by.login !== `${(await github.identity()).slug}[bot]`) return undefined;
+    if (!move.by?.bot || move.by.login !== (await ownLogin(github))) return undefined;
     const requests = await this.#once("ref requests", () => refRequests.changedSince(store.db, repo.id, 0));
     const carriedOut: Request[] = [];
     for (const request of requests) {

@@ -27,8 +27,9 @@ export function isRefusal(error: unknown): boolean {
   return [400, 403, 404, 410, 422].includes(statusOf(error) ?? 0);
 }
 
-/** Like `isRefusal`, for GraphQL, which refuses inside a reply with the status 200. */
-export function isGraphqlRefusal(error: unknown): boolean {
+/** Like `isRefusal`, but also for GraphQL, which refuses inside a reply with the status 200. */
+export function isAnyRefusal(error: unknown): boolean {
+  if (isRefusal(error)) return true;
   const { name, errors = [] } = (error ?? {}) as { name?: string; errors?: { type?: string; message: string }[] };
   if (name !== "GraphqlResponseError") return false;
   return errors.some(({ type, message }) => type !== "RATE_LIMITED" && !/something went wrong/i.test(message));

@@ -3,7 +3,7 @@ import type { Repo } from "../core/repo.ts";
 import { at } from "./address.ts";
 import type { Api } from "./api.ts";
 import { type Connection, nodesOf } from "./connection.ts";
-import { describeError, isGraphqlRefusal, isRefusal, statusOf, tolerate } from "./errors.ts";
+import { describeError, isAnyRefusal, statusOf, tolerate } from "./errors.ts";
 
 /** What a ref points at: for an annotated tag, the tag object. Undefined when there is no such ref. */
 export async function readRef(api: Api, repo: Repo, ref: string): Promise<string | undefined> {
@@ -24,14 +24,9 @@ export async function swapRefs(api: Api, repo: Repo, swaps: RefSwap[]): Promise<
   });
 }
 
-/** Whether GitHub turned a swap down, as for another ruleset, so that trying again will not help. */
-export function isSwapRefused(error: unknown): boolean {
-  return isRefusal(error) || isGraphqlRefusal(error);
-}
-
 /** Whether GitHub turned a swap down for a ruleset's rule or for workflow files, and not because a ref has moved. */
 export function isRuleRefusal(error: unknown): boolean {
-  return isSwapRefused(error) && /\brule violations?\b|\b(update|create) workflow\b/i.test(describeError(error));
+  return isAnyRefusal(error) && /\brule violations?\b|\b(update|create) workflow\b/i.test(describeError(error));
 }
 
 /** Deletes a branch if it is at `tip`. False if GitHub refuses, as under someone else's ruleset. */
@@ -40,7 +35,7 @@ export async function clearBranch(api: Api, repo: Repo, ref: string, tip: string
     await swapRefs(api, repo, [{ ref, from: tip, to: NO_SHA }]);
     return true;
   } catch (error) {
-    if (isSwapRefused(error) && (await readRef(api, repo, ref)) === tip) return false;
+    if (isAnyRefusal(error) && (await readRef(api, repo, ref)) === tip) return false;
     throw error;
   }
 }

@@ -77,9 +77,13 @@ export async function deleteRuleset({ rest }: RestApi, repo: RepoName, id: numbe
   await orAbsent(rest.repos.deleteRepoRuleset({ ...at(repo), ruleset_id: id }));
 }
 
+export function appActor(appId: number): BypassActor {
+  return { actor_id: appId, actor_type: "Integration", bypass_mode: "always" };
+}
+
 /** `name` is an app's slug or id, or `org/team`. Undefined if GitHub has none, or hides it as it does a private app. */
 export async function findBypassActor({ rest }: RestApi, name: string): Promise<BypassActor | undefined> {
-  if (/^\d+$/.test(name)) return { actor_id: Number(name), actor_type: "Integration", bypass_mode: "always" };
+  if (/^\d+$/.test(name)) return appActor(Number(name));
   const [org = "", team_slug] = name.split("/");
   const reply = team_slug
     ? await tolerate(rest.teams.getByName({ org, team_slug }), isRefusal)

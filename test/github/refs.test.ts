@@ -1,6 +1,7 @@
 import nock from "nock";
+import { isAnyRefusal } from "../../src/github/errors.ts";
 import { readIssue } from "../../src/github/issues.ts";
-import { isSwapRefused, listRefs, readObject, swapRefs } from "../../src/github/refs.ts";
+import { listRefs, readObject, swapRefs } from "../../src/github/refs.ts";
 import { tokenApi } from "../../src/github/token.ts";
 import { useNock } from "./use-nock.ts";
 
@@ -50,7 +51,7 @@ test.each([
   [502, {}, false],
 ])("a swap answered with %i %j is refused for good: %s", async (status, body, refused) => {
   nock(HOST).post("/graphql").reply(status, body);
-  expect(await swapRefs(api, repo, []).then(undefined, isSwapRefused)).toBe(refused);
+  expect(await swapRefs(api, repo, []).then(undefined, isAnyRefusal)).toBe(refused);
 });
 
 test.each([

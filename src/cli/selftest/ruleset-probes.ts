@@ -6,16 +6,10 @@ import { bypassActorOf, type Grantee } from "../../gates/shared/grants/terms.ts"
 import { at } from "../../github/address.ts";
 import { findBlockingRuleset } from "../../github/blocking-rulesets.ts";
 import { writeCheck } from "../../github/checks.ts";
-import { describeError, isRefusal } from "../../github/errors.ts";
-import { isRuleRefusal, isSwapRefused, swapRefs } from "../../github/refs.ts";
+import { describeError, isAnyRefusal, isRefusal } from "../../github/errors.ts";
+import { isRuleRefusal, swapRefs } from "../../github/refs.ts";
 import { writeRefByRest } from "../../github/rest-refs.ts";
-import {
-  type BypassActor,
-  findBypassActor,
-  type Ruleset,
-  readRuleset,
-  type SavedRuleset,
-} from "../../github/rulesets.ts";
+import { appActor, findBypassActor, type Ruleset, readRuleset, type SavedRuleset } from "../../github/rulesets.ts";
 import { Differs, mustFail, mustPass, type Probe, protectedChanges, refusalOf } from "./probe.ts";
 import type { Scratch } from "./scratch.ts";
 
@@ -105,7 +99,7 @@ export const otherRulesetsAreRecognised: Probe = {
     const what = "a deletion that a ruleset forbids to the app";
     const bySwap = await mustFail(what, swapRefs(api, repo, [swap]));
     const byRest = await mustFail(what, writeRefByRest(api, repo, swap));
-    const unknown = isSwapRefused(bySwap) ? (isRefusal(byRest) ? undefined : byRest) : bySwap;
+    const unknown = isAnyRefusal(bySwap) ? (isRefusal(byRest) ? undefined : byRest) : bySwap;
     if (unknown) throw new Differs(`The app takes this for a passing fault: ${describeError(unknown)}`);
     const blamed = await findBlockingRuleset(api, repo, app.id, [swap]);
     if (blamed !== name) throw new Differs(`The app blames ${blamed ? `"${blamed}"` : "no ruleset"} for it`);
@@ -202,10 +196,6 @@ async function findGrantees({ target }: Scratch): Promise<Record<string, Grantee
     team: team && { type: "team", name: team.slug, id: team.id },
     "other app": appId ? { type: "app", name: "dependabot", id: appId, appId } : undefined,
   };
-}
-
-function appActor(appId: number): BypassActor {
-  return { actor_type: "Integration", actor_id: appId, bypass_mode: "always" };
 }
 
 /** Posts runs in this order, and waits until GitHub lists them all. */

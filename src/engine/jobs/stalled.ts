@@ -4,7 +4,7 @@ import { causesOf, TerminalError } from "../../core/failures.ts";
 import type { Priority } from "../../core/jobs.ts";
 import type { Repo } from "../../core/repo.ts";
 import { code } from "../../core/text.ts";
-import { describeError, isGraphqlRefusal, isRefusal } from "../../github/errors.ts";
+import { describeError, isAnyRefusal } from "../../github/errors.ts";
 import { type Checkpoint, checkpoints } from "../../store/checkpoints.ts";
 import { countRepoCheckpoints } from "../../store/figures.ts";
 import type { Db, Session } from "../../store/store.ts";
@@ -63,8 +63,7 @@ async function runUnlessRefused<J extends Job<unknown>>(
   } catch (error) {
     const causes = causesOf(error);
     const isHopeless = (cause: unknown): boolean =>
-      cause instanceof TerminalError ||
-      ((isRefusal(cause) || isGraphqlRefusal(cause)) && failures + 1 >= FAILURES_BEFORE_STALLING);
+      cause instanceof TerminalError || (isAnyRefusal(cause) && failures + 1 >= FAILURES_BEFORE_STALLING);
     if (!causes.every(isHopeless)) throw error;
     await onStall(causes[0], known);
     job.log.warn(`The job waits for the next sweep: ${causes.map(describeError).join("; ")}`);

@@ -1,7 +1,7 @@
 import { checkName } from "../../core/cards/check.ts";
 import { rulesetPatterns } from "../../core/policy/ruleset-patterns.ts";
 import { branchRef, HANDOFF_BRANCH } from "../../core/refs.ts";
-import type { BypassActor, Rule, Ruleset } from "../../github/rulesets.ts";
+import { appActor, type BypassActor, type Rule, type Ruleset } from "../../github/rulesets.ts";
 import { openingsOf } from "../shared/grants/openings.ts";
 import { isGlassMarker } from "./glass-marker.ts";
 import type { GrantRulesetOptions, WantedRuleset } from "./grant-rulesets.ts";
@@ -45,7 +45,7 @@ export function appIdOf(rulesets: Ruleset[]): number | undefined {
  */
 export function wantedRulesets(options: RulesetOptions): WantedRuleset[] {
   const { appId, patterns, exempt, exemptRefs, allowsPushes, granted } = options;
-  const app = { actor_id: appId, actor_type: "Integration", bypass_mode: "always" };
+  const app = appActor(appId);
   const base = { target: "branch", enforcement: "active", exclude: [], bypass: [app] };
   const free = (kind: "heads" | "tags"): string[] => exemptRefs.flatMap((glob) => rulesetPatterns(glob, kind));
   const grants = granted?.grants ?? [];

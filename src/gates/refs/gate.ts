@@ -5,8 +5,8 @@ import { DAY_MS } from "../../core/time.ts";
 import { callHook } from "../../engine/feature.ts";
 import type { Gate, GateContext } from "../../engine/gate.ts";
 import { readAgain } from "../../engine/rejudge.ts";
-import { describeError } from "../../github/errors.ts";
-import { isSwapRefused, readRef, swapRefs } from "../../github/refs.ts";
+import { describeError, isAnyRefusal } from "../../github/errors.ts";
+import { readRef, swapRefs } from "../../github/refs.ts";
 import { dropBackup, saveBackup } from "../shared/backups.ts";
 import { broughtBy } from "../shared/commits-brought.ts";
 import { wasBypassIgnored } from "../shared/rest-swaps.ts";
@@ -143,7 +143,7 @@ async function swap(context: GateContext, request: RefRequest): Promise<Ending> 
     const ended = await refEnding(context, request);
     if (ended) return ended;
     if (await wasBypassIgnored(context, error, swapsOf(facts))) return finishOneByOne(0);
-    if (isSwapRefused(error)) return endings.refused(facts, describeError(error));
+    if (isAnyRefusal(error)) return endings.refused(facts, describeError(error));
     throw error;
   }
   return done(context, request);

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { NO_SHA, RefSwap } from "../../core/refs.ts";
 import type { RepoContext } from "../../engine/context.ts";
 import { findBlockingRuleset } from "../../github/blocking-rulesets.ts";
-import { describeError, isRefusal } from "../../github/errors.ts";
-import { isRuleRefusal, isSwapRefused, readRef, swapRefs } from "../../github/refs.ts";
+import { describeError, isAnyRefusal, isRefusal } from "../../github/errors.ts";
+import { isRuleRefusal, readRef, swapRefs } from "../../github/refs.ts";
 import { readTipByRest, writeRefByRest } from "../../github/rest-refs.ts";
 import { checkpoints } from "../../store/checkpoints.ts";
 
@@ -65,7 +65,7 @@ export async function deleteBranch(context: RepoContext, key: string, ref: strin
     await swapRefs(context.api, context.repo, [swap]);
     return true;
   } catch (error) {
-    if (!isSwapRefused(error) || (await readRef(context.api, context.repo, ref)) !== tip) throw error;
+    if (!isAnyRefusal(error) || (await readRef(context.api, context.repo, ref)) !== tip) throw error;
     return (
       (await wasBypassIgnored(context, error, [swap])) && (await swapByRest(context, key, swap)).kind === "written"
     );

@@ -6,7 +6,7 @@ import { parseCommands } from "../../../engine/commands/parse.ts";
 import { isObserved, type PolicyContext, type RepoContext } from "../../../engine/context.ts";
 import { People } from "../../../engine/people.ts";
 import { at } from "../../../github/address.ts";
-import { isGraphqlRefusal, isRefusal } from "../../../github/errors.ts";
+import { isAnyRefusal } from "../../../github/errors.ts";
 import { listRecentMerges, type MergedPull, readLanding } from "../../../github/ref-history.ts";
 import { listComments, listReviews } from "../../../github/rest-posts.ts";
 import { answersOf } from "../../../store/answers.ts";
@@ -39,7 +39,7 @@ export async function describeMergedPull(
     const unheard = yeses.length > 0 ? ` Kotharo had not yet taken up the yes from ${list(yeses)}.` : "";
     return { pull, text: `That merged #${pull}.${unheard}` };
   } catch (error) {
-    if (isRefusal(error) || isGraphqlRefusal(error)) return undefined;
+    if (isAnyRefusal(error)) return undefined;
     throw error;
   }
 }
