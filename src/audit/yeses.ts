@@ -1,3 +1,4 @@
+import { countedYeses } from "../core/approval/decide.ts";
 import { loginOf } from "../core/approval/person.ts";
 import { type Answer, mayPass } from "../core/approval/request.ts";
 import { plainText } from "../core/cards/plain-text.ts";
@@ -117,13 +118,13 @@ export class Yeses {
   }
 
   async ofRequest({ id, decision }: Request): Promise<Finding> {
-    const { allowance, answers = [] } = decision?.verdict ?? {};
+    const allowance = decision?.verdict.allowance;
     if (allowance?.grantId) return this.#ofGrant(allowance.grantId);
     if (allowance)
       return { verdict: "granted", request: id, note: `No yes was needed: ${plainText(allowance.reason)}.` };
-    const counted = answers.filter(({ answer, whyNot }) => answer.says === "yes" && !whyNot);
+    const counted = decision ? countedYeses(decision.verdict) : [];
     const note = counted.length > 0 ? null : YES_NOT_KEPT;
-    return { verdict: "approved", request: id, note, ...givenBy(counted.map(({ answer }) => answer)) };
+    return { verdict: "approved", request: id, note, ...givenBy(counted) };
   }
 
   async #ofGrant(id: string): Promise<Finding> {

@@ -66,7 +66,7 @@ export async function ask(context: RepoContext, body: AskBody, asker: Person): P
   if (!("id" in found)) {
     return { id: null, state: "approved", url: null, reason: plainText(found.reason), title: plainText(found.title) };
   }
-  return agentView(context, found.view ? found : ((await judgeNow(context, found)) ?? found));
+  return agentView(context, await withFirstVerdict(context, found));
 }
 
 export async function clearance(context: RepoContext, body: AskBody, asker: Person): Promise<Clearance> {
@@ -90,7 +90,7 @@ export async function askToRestore(context: RepoContext, backup: string, asker: 
   const request = await feature.askToRestore(context, backup, asker).catch((error: unknown) => {
     throw error instanceof AskRefused ? new AskRefused(`No request was made: ${error.markdown}`) : error;
   });
-  return request.view ? request : ((await judgeNow(context, request)) ?? request);
+  return withFirstVerdict(context, request);
 }
 
 /** Takes back the asker's own request. One that has ended is returned as it is. */
@@ -118,6 +118,11 @@ export async function judgeNow(
   return (await runNow(context, subjectOfRequest(repo, request), input))
     ? findRequest(store.db, request.id)
     : undefined;
+}
+
+/** Waits a moment for a new request to be judged. If that takes too long, gives it as it is. */
+export async function withFirstVerdict(context: RepoContext, request: Request): Promise<Request> {
+  return request.view ? request : ((await judgeNow(context, request)) ?? request);
 }
 
 /** Queues a job and waits until it has stored its verdicts. False if that takes too long; the job still runs. */

@@ -1,5 +1,5 @@
 import type { Role } from "../core/approval/person.ts";
-import { judgeNow } from "../engine/ask.ts";
+import { judgeNow, withFirstVerdict } from "../engine/ask.ts";
 import type { PolicyContext } from "../engine/context.ts";
 import { readPolicy } from "../engine/policy/load.ts";
 import { askForGrants } from "../gates/grants/ask.ts";
@@ -31,7 +31,7 @@ export type AskedGrants = Found & GrantPlace;
 export async function requestGrants(c: Visit, place: GrantPlace, wanted: WantedGrant[]): Promise<AskedGrants> {
   const { context } = place;
   const made = await askForGrants(context, { wanted, requester: c.var.visitor.person });
-  const request = made.view ? made : ((await judgeNow(context, made)) ?? made);
+  const request = await withFirstVerdict(context, made);
   return { ...place, request, repo: context.repo, now: context.api.now() };
 }
 

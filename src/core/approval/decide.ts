@@ -74,6 +74,10 @@ export function holdingFreeze({ items }: Verdict): Item | undefined {
   return items.find(({ item, met }) => item.freezes && !met)?.item;
 }
 
+export function countedYeses({ answers }: Verdict): Answer[] {
+  return answers.filter(({ answer, whyNot }) => answer.says === "yes" && !whyNot).map(({ answer }) => answer);
+}
+
 /** The verdict before anyone has answered, which shows whether a request has to be made at all. */
 export function decideUnanswered(question: Question, policy: Policy, repo: string): Verdict {
   return decide({ question, answers: [], policy, repo, standings: new Map(), unmeetable: new Set() });

@@ -1,4 +1,4 @@
-import { holdingFreeze, type ItemVerdict, type Verdict } from "../approval/decide.ts";
+import { countedYeses, holdingFreeze, type ItemVerdict, type Verdict } from "../approval/decide.ts";
 import { needsPasskey, standingDenials } from "../approval/denials.ts";
 import type { Answer, OpenState } from "../approval/request.ts";
 import { originText } from "../policy/describe.ts";
@@ -79,9 +79,8 @@ export function deniedBy({ by, via, reason }: Answer): string {
 }
 
 /** Everyone whose yes counts. */
-export function approvers({ answers }: Verdict): string[] {
-  const yeses = answers.filter(({ answer, whyNot }) => answer.says === "yes" && !whyNot);
-  return [...new Set(yeses.map(({ answer }) => answer.by.login))];
+export function approvers(verdict: Verdict): string[] {
+  return [...new Set(countedYeses(verdict).map(({ by }) => by.login))];
 }
 
 function denialText(view: View, denial: Answer): string {

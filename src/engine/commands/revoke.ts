@@ -1,3 +1,4 @@
+import { standingYeses } from "../../core/approval/request.ts";
 import { takeBack } from "../requests/answer.ts";
 import type { Command } from "./command.ts";
 import { namedRequests } from "./named.ts";
@@ -17,7 +18,7 @@ export const revoke: Command = {
     // The word names a person only if they have answered. Any other word is a remark, which must not stop the revoke.
     const answered = requests.some(({ answers }) => answers.some(({ by }) => by.login.toLowerCase() === word));
     const ownYes = requests.some(({ answers }) =>
-      answers.some(({ by, says, withdrawn }) => by.id === line.attempt.by.id && says === "yes" && !withdrawn),
+      standingYeses(answers).some(({ by }) => by.id === line.attempt.by.id),
     );
     return takeBack(context, line.attempt, requests, answered || !ownYes ? word : undefined);
   },

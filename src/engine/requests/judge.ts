@@ -2,7 +2,7 @@ import { nextItems } from "../../core/approval/coverage.ts";
 import { type Case, decide, type Verdict } from "../../core/approval/decide.ts";
 import { allDenials } from "../../core/approval/denials.ts";
 import type { Standing } from "../../core/approval/person.ts";
-import { type Answer, type Question, scopeOf } from "../../core/approval/request.ts";
+import { type Answer, type Question, scopeOf, standingYeses } from "../../core/approval/request.ts";
 import { ruleKey, rulesOf, SELF_IS_FALSE } from "../../core/approval/rules.ts";
 import { writeToken } from "../../core/approval/token.ts";
 import { HOW_TO_UNDO_RULE } from "../../core/cards/needs.ts";
@@ -31,7 +31,7 @@ export function rulesAsked(context: GateContext, question: Question): ApprovalRu
 export async function caseOf(context: GateContext, question: Question, answers: Answer[]): Promise<Case> {
   const { policy, repo, store } = context;
   const rules = rulesAsked(context, question);
-  const people = answers.filter(({ says, withdrawn }) => says === "yes" && !withdrawn).map(({ by }) => by);
+  const people = standingYeses(answers).map(({ by }) => by);
   const standings = new Map<number, Standing>(
     await Promise.all(people.map(async (person) => [person.id, await context.people.standing(person, rules)] as const)),
   );

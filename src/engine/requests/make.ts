@@ -3,7 +3,7 @@ import { BadClause } from "../../core/clauses.ts";
 import type { Draft, Request } from "../../core/request.ts";
 import { code } from "../../core/text.ts";
 import type { GateRequests } from "../../store/requests.ts";
-import { AskRefused, judgeNow, withAskLock } from "../ask.ts";
+import { AskRefused, withAskLock, withFirstVerdict } from "../ask.ts";
 import type { CommandContext } from "../commands/command.ts";
 import type { RepoContext } from "../context.ts";
 import { subjectOfRequest } from "../inputs.ts";
@@ -43,7 +43,7 @@ export async function requestOnPage<R extends Request>(
     if ("id" in found) return found;
     return addAndEnqueue(context, requests, { ...found, key: randomUUID() } as Draft<R>);
   });
-  return request.view ? request : ((await judgeNow(context, request)) ?? request);
+  return withFirstVerdict(context, request);
 }
 
 /** Stores a new request and queues its job, in one transaction. */

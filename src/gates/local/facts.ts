@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { countedYeses } from "../../core/approval/decide.ts";
 import { Person } from "../../core/approval/person.ts";
 import { ACTIONS } from "../../core/policy/actions.ts";
 import type { Request } from "../../core/request.ts";
@@ -30,8 +31,7 @@ export const localRequests: GateRequests<LocalRequest> = gateRequests("local", z
 /** A yes lasts an hour from the last answer that it needed. A request without one, denied or not, lasts a day. */
 export function expiryOf({ state, decision, createdAt }: LocalRequest): number {
   if (state !== "approved" || !decision) return createdAt + DAY_MS;
-  const yeses = decision.verdict.answers.filter(({ answer, whyNot }) => answer.says === "yes" && !whyNot);
-  return Math.max(...yeses.map(({ answer }) => answer.at)) + HOUR_MS;
+  return Math.max(...countedYeses(decision.verdict).map(({ at }) => at)) + HOUR_MS;
 }
 
 const USED = "used";

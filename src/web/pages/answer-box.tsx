@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { Child } from "hono/jsx";
+import { countedYeses } from "../../core/approval/decide.ts";
 import { allDenials, liftable, needsPasskey, standingDenials } from "../../core/approval/denials.ts";
 import { atLeast, type Person, type Standing } from "../../core/approval/person.ts";
-import type { Answer, Attempt, Item } from "../../core/approval/request.ts";
+import type { Attempt, Item } from "../../core/approval/request.ts";
 import { eligibilityOf } from "../../core/cards/eligibility.ts";
 import type { View } from "../../core/cards/view.ts";
 import { accountName } from "../../core/policy/names.ts";
@@ -165,8 +166,7 @@ function TakeBack(props: Props): Html {
   const { person } = visitor;
   const signed = takesPasskey(props);
   const deniers = deniersOf(view, person, standing, signed);
-  const isOwnYes = ({ by, says, withdrawn }: Answer): boolean => by.id === person.id && says === "yes" && !withdrawn;
-  const saidYes = view.verdict.answers.some(({ answer, whyNot }) => isOwnYes(answer) && !whyNot);
+  const saidYes = countedYeses(view.verdict).some(({ by, withdrawn }) => by.id === person.id && !withdrawn);
   const button = (whose: string, text: string, sign: boolean): Html => (
     <AnswerForm page={props} says="revoke" whose={whose} signed={sign}>
       <Button class="btn-block" icon={sign ? "key" : undefined} label={text} />

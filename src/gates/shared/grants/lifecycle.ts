@@ -76,17 +76,17 @@ export async function startGrants(
 
 /**
  * Ends a grant at once, and queues the jobs that close it on GitHub. `context.repo` is where it was approved, and `why`
- * completes "It ended because …". False if it had ended already. The caller checks that `by` has write access.
+ * completes "It ended because …". It may have ended already. The caller checks that `by` has write access.
  */
 export async function endGrant(
   context: PolicyContext,
   session: Session,
   grant: Grant,
   { why, by }: { why: string; by?: Person },
-): Promise<boolean> {
+): Promise<void> {
   const { db } = session;
   const { installationId } = context.repo;
-  if (!(await markGrantEnded(db, grant.id, context.api.now(), why))) return false;
+  if (!(await markGrantEnded(db, grant.id, context.api.now(), why))) return;
   const detail = `The grant ${code(grant.id)} ended because ${why}. It let ${termsText(grant.terms)}.`;
   await recordInLedger(context, db, { ...ledgerFieldsOf(grant), actor: by, detail });
   for (const repo of await reposOfGrant(db, grant, installationId)) {
@@ -94,7 +94,6 @@ export async function endGrant(
     await rejudge(session, { installationId, repoId: repo.id }, "with-yes");
     await enqueue(session, [ofRepo(REPO, repo)]);
   }
-  return true;
 }
 
 async function reposOfGrant(db: Db, grant: Grant, installationId: number): Promise<Repo[]> {
