@@ -2,9 +2,9 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs
 import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { Ask } from "../core/agent-api.ts";
+import { jsonOrUndefined } from "../core/json.ts";
 import { writeAtomically } from "./disk.ts";
 import { git, type Project } from "./git.ts";
-import { jsonOrUndefined } from "./http.ts";
 
 const AskRecord = z.object({
   /** Says which local refs to update after the yes. Left out for a local action, whose text may hold a password. */

@@ -2,6 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
 import type { z } from "zod";
 import { ApiError } from "../core/agent-api.ts";
+import { jsonOrUndefined } from "../core/json.ts";
 import { oneLine } from "../core/text.ts";
 
 export interface ApiCall {
@@ -74,14 +75,6 @@ async function send(
       .end(JSON.stringify(call.body)),
   );
   return { response, body: jsonOrUndefined(await text(response)) };
-}
-
-export function jsonOrUndefined(source: string): unknown {
-  try {
-    return JSON.parse(source);
-  } catch {
-    return undefined;
-  }
 }
 
 function refusal(url: string, status: number, body: unknown): string {

@@ -28,12 +28,14 @@ async function printKeys(): Promise<void> {
 
 async function reset(login: string): Promise<void> {
   const { withStore } = await import("../service/storage.ts");
-  const { keyOwners, revokeKeys } = await import("../store/agent-keys.ts");
+  const { revokeKeys } = await import("../store/agent-keys.ts");
   const { record } = await import("../store/ledger.ts");
-  const { changePasskeys, forgetPerson, passkeyOwners } = await import("../store/passkeys.ts");
+  const { ownersNamed } = await import("../store/owners.ts");
+  const { changePasskeys, forgetPerson } = await import("../store/passkeys.ts");
   const { count, nameOf } = await import("../core/text.ts");
   await withStore(async (store) => {
-    const found = [...(await passkeyOwners(store.db, login)), ...(await keyOwners(store.db, login))];
+    const withPasskeys = await ownersNamed(store.db, "passkeys", login);
+    const found = [...withPasskeys, ...(await ownersNamed(store.db, "agent_keys", login))];
     const owners = [...new Map(found.map((owner) => [owner.id, owner])).values()];
     if (owners.length === 0)
       throw new Error(`${login} has no passkeys and no agent keys. After a rename, try their earlier login.`);

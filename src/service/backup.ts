@@ -3,14 +3,11 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { sql } from "kysely";
 import Libsql from "libsql";
-import type { Queue } from "../core/queue.ts";
-import { type Copied, copyDatabase } from "../store/copy.ts";
-import type { Database, Location } from "../store/database.ts";
+import { type Copied, copyDatabase, type Side } from "../store/copy.ts";
+import type { Location } from "../store/database.ts";
 import { markRestored } from "../store/restored.ts";
 import { lockDatabase } from "../store/sqlite/open.ts";
 import { openStorage } from "./storage.ts";
-
-type Side = Database & { queue: Queue };
 
 /** A backup of either database is one SQLite file. The server may be running. */
 export async function backUp(source: Location, file: string): Promise<Copied> {

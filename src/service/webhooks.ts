@@ -3,6 +3,7 @@ import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { except } from "hono/combine";
 import type { Probot } from "probot";
+import { jsonOrUndefined } from "../core/json.ts";
 import { inTime } from "./in-time.ts";
 import type { ServerServices } from "./open.ts";
 
@@ -58,10 +59,6 @@ export function webhookRoutes({ config, github, log }: ServerServices, count: (s
 }
 
 function parseObject(body: string): object | undefined {
-  try {
-    const value: unknown = JSON.parse(body);
-    return typeof value === "object" && value !== null && !Array.isArray(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = jsonOrUndefined(body);
+  return typeof value === "object" && value !== null && !Array.isArray(value) ? value : undefined;
 }

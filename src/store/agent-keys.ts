@@ -1,13 +1,12 @@
 import { createHash, randomBytes } from "node:crypto";
-import { sql } from "kysely";
 import { code, nameOf, oneLine } from "../core/text.ts";
 import { DAY_MS, HOUR_MS } from "../core/time.ts";
 import type { AgentTables } from "./agent-tables.ts";
 import { record } from "./ledger.ts";
+import type { Owner } from "./owners.ts";
 import type { Db } from "./store.ts";
 
 export type AgentKey = AgentTables["agent_keys"];
-type Owner = { id: number; login: string };
 
 export const KEY_DAYS = 90;
 export const MOST_KEYS = 20;
@@ -42,24 +41,10 @@ export function keysOf(db: Db, userId: number): Promise<AgentKey[]> {
   return liveKeys(db).where("user_id", "=", userId).orderBy("created_at").execute();
 }
 
-/** Everyone with a key who had this login when they were last seen. */
-export function keyOwners(db: Db, login: string): Promise<Owner[]> {
-  return db
-    .selectFrom("agent_keys")
-    .select(["user_id as id", "login"])
-    .distinct()
-    .where(sql`lower(login)`, "=", login.toLowerCase())
-    .execute();
-}
-
 /** Writes at most once an hour, so that most calls only read. */
 export async function noteKeyUse(db: Db, { id, used_at }: AgentKey): Promise<void> {
   if (used_at !== null && Date.now() - used_at < HOUR_MS) return;
   await db.updateTable("agent_keys").set({ used_at: Date.now() }).where("id", "=", id).execute();
-}
-
-export async function renameKeyOwner(db: Db, { id, login }: Owner): Promise<void> {
-  await db.updateTable("agent_keys").set({ login }).where("user_id", "=", id).where("login", "!=", login).execute();
 }
 
 /** Revokes the keys that match, which is all of them for `{}`, and counts them. `how` completes "… was revoked". */

@@ -5,7 +5,7 @@ import type { Dialect } from "./migrate.ts";
 import type { Db } from "./store.ts";
 
 type Row = Record<string, unknown>;
-type Side = Database & { queue: Queue };
+export type Side = Database & { queue: Queue };
 
 /** Small enough that a batch of the widest table stays under both databases' limits on parameters. */
 const BATCH = 500;

@@ -1,4 +1,3 @@
-import { sql } from "kysely";
 import type { ExportedKey } from "../core/receipts/receipt.ts";
 import { insertIfNew } from "./rows.ts";
 import type { Db, Session, Store } from "./store.ts";
@@ -10,16 +9,6 @@ type Challenge = WebTables["challenges"];
 /** Oldest first. */
 export function passkeysOf(db: Db, userId: number): Promise<Passkey[]> {
   return db.selectFrom("passkeys").selectAll().where("user_id", "=", userId).orderBy("created_at").execute();
-}
-
-/** Everyone who had this login when they last enrolled or signed in. */
-export function passkeyOwners(db: Db, login: string): Promise<{ id: number; login: string }[]> {
-  return db
-    .selectFrom("passkeys")
-    .select(["user_id as id", "login"])
-    .distinct()
-    .where(sql`lower(login)`, "=", login.toLowerCase())
-    .execute();
 }
 
 /** Every change to a person's passkeys goes through here, so that two can never both be the first or the last. */
@@ -48,10 +37,6 @@ export async function notePasskeyUse(db: Db, id: string, counter: number): Promi
     .returning("id")
     .execute();
   return used.length > 0;
-}
-
-export async function renamePasskeyOwner(db: Db, { id, login }: { id: number; login: string }): Promise<void> {
-  await db.updateTable("passkeys").set({ login }).where("user_id", "=", id).where("login", "!=", login).execute();
 }
 
 export async function removePasskey(db: Db, id: string): Promise<void> {

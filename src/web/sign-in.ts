@@ -3,8 +3,7 @@ import { digestOf } from "../core/digest.ts";
 import { DAY_MS } from "../core/time.ts";
 import { authorizeUrl, exchangeCode, type OAuthApp } from "../github/oauth.ts";
 import { UserApi } from "../github/user.ts";
-import { renameKeyOwner } from "../store/agent-keys.ts";
-import { renamePasskeyOwner } from "../store/passkeys.ts";
+import { renameOwner } from "../store/owners.ts";
 import { localPath, refuse, type Site, type Visit, type WebEnv } from "./context.ts";
 import { byAddress, perMinute } from "./rate-limit.ts";
 import {
@@ -67,8 +66,8 @@ async function finish(c: Visit): Promise<Response> {
   }
   const person = await new UserApi(config.apiUrl, grant.token).person();
   if (person.bot) refuse(403, "Only a person can sign in.");
-  await renamePasskeyOwner(store.db, person);
-  await renameKeyOwner(store.db, person);
+  await renameOwner(store.db, "passkeys", person);
+  await renameOwner(store.db, "agent_keys", person);
   // Cleared only on success, so that after a failure the person can go back to GitHub's page and try again.
   kept.clear(c);
   // If another tab has signed them in meanwhile, a new session would make that tab's forms invalid.

@@ -1,4 +1,5 @@
 import { parse, stringify } from "smol-toml";
+import { jsonOrUndefined } from "../../core/json.ts";
 import { isTable } from "../../core/policy/diagnostics.ts";
 
 export type Table = Record<string, unknown>;
@@ -15,12 +16,9 @@ export function editJson(text: string, change: (document: Table) => void): strin
 }
 
 function parseJson(text: string): Table {
-  try {
-    const document: unknown = JSON.parse(text);
-    if (isTable(document)) return document;
-  } catch {
-    // The parser's own message would quote the file, which may hold keys.
-  }
+  // The parser's own message would quote the file, which may hold keys.
+  const document = jsonOrUndefined(text);
+  if (isTable(document)) return document;
   throw new Error("It is not a plain JSON object. Correct it, and take out any comments, which would be lost.");
 }
 

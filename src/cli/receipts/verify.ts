@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import type { z } from "zod";
-import { jsonOrUndefined } from "../../agent/http.ts";
 import { plainText } from "../../core/cards/plain-text.ts";
+import { jsonOrUndefined } from "../../core/json.ts";
 import { type ExportedKey, KeyFile, Receipt } from "../../core/receipts/receipt.ts";
 import { type Expected, verifyReceipt } from "../../core/receipts/verify.ts";
 import { oneLine } from "../../core/text.ts";

@@ -4,7 +4,7 @@ import type { Overview } from "../../github/overview.ts";
 import { checkpoints } from "../../store/checkpoints.ts";
 
 /** What the last sweep saw of a repo. It is in the database, so a restart costs no extra call. */
-export const SweepCheckpoint = z.object({
+const SweepCheckpoint = z.object({
   /** Threads that changed at this time or later may not have been read. */
   since: z.number(),
   /** `refs` and `deploys` are fingerprints, which change when the repo's refs or deployments do. */

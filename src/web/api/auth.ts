@@ -3,8 +3,9 @@ import { atLeast, type Person } from "../../core/approval/person.ts";
 import type { Repo } from "../../core/repo.ts";
 import type { RepoContext } from "../../engine/context.ts";
 import { People } from "../../engine/people.ts";
-import { type AgentKey, findKey, hashSecret, noteKeyUse, renameKeyOwner } from "../../store/agent-keys.ts";
+import { type AgentKey, findKey, hashSecret, noteKeyUse } from "../../store/agent-keys.ts";
 import { setKnownWriter } from "../../store/known-writers.ts";
+import { renameOwner } from "../../store/owners.ts";
 import { findActiveRepoNamed } from "../../store/repos.ts";
 import { refuse, type Visit, type WebEnv } from "../context.ts";
 
@@ -55,7 +56,7 @@ export async function requireWriteAccess(c: Visit, repo: Repo): Promise<Writable
   const stored = { id: key.user_id, login: key.login, bot: false };
   const { role, logins: [login = key.login] = [] } = await new People(api, repo).standing(stored, []);
   const person = { ...stored, login };
-  if (login !== key.login) await renameKeyOwner(db, person);
+  if (login !== key.login) await renameOwner(db, "agent_keys", person);
   await setKnownWriter(db, repo, person.id, atLeast(role, "write"));
   return atLeast(role, "write") ? { context: { ...services, api, repo }, person } : refuseAccess(c);
 }

@@ -1,3 +1,4 @@
+import { jsonOrUndefined } from "../../../core/json.ts";
 import { action, type Found, humanOnly, refChange } from "../finding.ts";
 import { APPROVING_REVIEW, answerIn, CHANGING_PROTECTION } from "./answers.ts";
 import type { CommandRow, Invocation } from "./row.ts";
@@ -51,11 +52,7 @@ export function githubCall(method: string, url: string, json: string): Found[] {
 }
 
 function bodyOf(json: string): Body {
-  try {
-    return Object(JSON.parse(json));
-  } catch {
-    return {};
-  }
+  return Object(jsonOrUndefined(json));
 }
 
 const DATA = "-d --data --data-raw --data-binary --json";

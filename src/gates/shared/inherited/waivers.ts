@@ -4,7 +4,7 @@ import { checkpoints } from "../../../store/checkpoints.ts";
 import type { Db } from "../../../store/store.ts";
 
 /** A pull request's denial or risk gate that was approved by name in another request, for the commits that it brought. */
-export const Waiver = z.object({
+const Waiver = z.object({
   /** The name of the denial or risk gate in its own pull request, such as `denial-2`, `hold` or `risk:billing`. */
   id: z.string(),
   commits: z.array(z.string()),
