@@ -40,11 +40,8 @@ export function isProfileRepo(config: Config, repo: Repo): boolean {
   return fullName(profileRepoOf(config, repo)).toLowerCase() === fullName(repo).toLowerCase();
 }
 
-export function currentSettings({
-  api,
-  config,
-  repo,
-}: Pick<RepoContext, "api" | "config" | "repo">): Promise<Settings> {
+export function currentSettings(context: Pick<RepoContext, "api" | "config" | "repo">): Promise<Settings> {
+  const { api, config, repo } = context;
   return readSettings(api, repo, profileRepoOf(config, repo));
 }
 
