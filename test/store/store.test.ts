@@ -8,9 +8,7 @@ import { record } from "../../src/store/ledger.ts";
 import { KEPT_MS, prune } from "../../src/store/prune.ts";
 import { findRepo, saveRepo } from "../../src/store/repos.ts";
 import { gateRequests, saveRequest } from "../../src/store/requests.ts";
-import { KINDS, live, useStores } from "./stores.ts";
-
-const sample = checkpoints("app", "sample", z.unknown());
+import { KINDS, live, sample, useStores } from "./stores.ts";
 
 const stores = useStores();
 const delivery = (id: string) => ({ id, event: "push" });
