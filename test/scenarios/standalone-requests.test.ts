@@ -3,9 +3,11 @@ import { NO_SHA } from "../../src/core/refs.ts";
 import { subjectOfRequest } from "../../src/engine/inputs.ts";
 import { FEW_REQUESTS } from "../../src/engine/requests/open-request.ts";
 import { enqueue } from "../../src/engine/subjects.ts";
+import { DEPLOY_LIMIT } from "../../src/gates/deploys/ask.ts";
 import { refRequests } from "../../src/gates/refs/facts.ts";
 import { withStore } from "../../src/service/storage.ts";
 import { findRepo } from "../../src/store/repos.ts";
+import { inStore } from "../web/agent.ts";
 import { Client } from "../web/client.ts";
 import { deploy, deployWithYes, entries, lastCard, standingIssue } from "./harness/deploys.ts";
 import { useWorld } from "./harness/use-world.ts";
@@ -76,4 +78,27 @@ test("an event makes no more calls when more deployments wait", async () => {
   // Each of the few requests that an event reads costs one more call once its card is not among the latest comments.
   expect(Object.entries(after).filter(([name, calls]) => calls > before[name] + FEW_REQUESTS)).toEqual([]);
   expect(await entries(repo, "done")).toHaveLength(3);
+});
+
+test("past a person's limit of waiting deploys theirs is rejected, and another person's still waits", async () => {
+  const repo = await world.repo({ environments: ["staging"] });
+  await deploy(world, repo, "staging");
+  await inStore(world, async ({ db }) => {
+    const first = await db.selectFrom("requests").selectAll().where("repo_id", "=", repo.id).executeTakeFirstOrThrow();
+    const copies = Array.from({ length: DEPLOY_LIMIT.person - 2 }, (_, n) => `copy-${n}`);
+    await db
+      .insertInto("requests")
+      .values(copies.map((id) => ({ ...first, id, key: id, thread: 9999 })))
+      .execute();
+  });
+
+  const stateOf = async (fields?: object) => (await deploy(world, repo, "staging", fields)).state();
+  expect([await stateOf(), await stateOf(), await stateOf({ by: "writer2" })]).toEqual([
+    "waiting",
+    "rejected",
+    "waiting",
+  ]);
+  expect(await entries(repo, "refused")).toMatchObject([
+    { detail: expect.stringContaining("one person can have 100") },
+  ]);
 });

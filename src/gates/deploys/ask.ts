@@ -65,10 +65,12 @@ export async function askOrPass(context: PolicyContext, held: Held): Promise<Dep
 }
 
 async function whyTooManyDeploys({ store, repo }: RepoContext, held: Held): Promise<string | undefined> {
+  const all = await deployRequests.countUndenied(store.db, repo.id);
+  if (all < DEPLOY_LIMIT.person) return undefined;
   const { by, starterId = by.id } = held.deployment;
   const likely = await deployRequests.openWith(store.db, repo.id, by.bot ? starterId : by.id);
   const own = likely.filter(({ state, facts }) => state !== "denied" && askerOf(facts) === askerOf(held));
-  return limitReached(DEPLOY_LIMIT, own.length, await deployRequests.countUndenied(store.db, repo.id));
+  return limitReached(DEPLOY_LIMIT, own.length, all);
 }
 
 /** Who asked, for the request limit. All workflows share one bot account, so add the person who started the run. */
