@@ -17,8 +17,9 @@ export default defineConfig(({ mode }) => {
       isolate: false,
       experimental: { viteModuleRunner: false, nodeLoader: false },
       execArgv: ["--max-semi-space-size=64", "--enable-source-maps", "--import=./test/setup/typescript.js"],
-      // Scenarios spend about half of their time waiting for the app's timers. Each worker takes seconds to warm up.
-      maxWorkers: isSeparate ? 1 : Math.min(2 * availableParallelism(), 8),
+      // Scenarios spend part of their time waiting for the app's timers. Each worker takes seconds to warm up.
+      maxWorkers: isSeparate ? 1 : Math.min(availableParallelism() + 1, 8),
+      slowTestThreshold: 10_000,
       testTimeout: 120_000,
       hookTimeout: 120_000,
     },

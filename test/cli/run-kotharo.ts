@@ -3,6 +3,7 @@ import { PassThrough } from "node:stream";
 import { pathToFileURL } from "node:url";
 import { CLI } from "../sandbox/app/build.ts";
 import { type RunOptions, type RunResult, run } from "../scenarios/harness/http.ts";
+import { SHORT_LIVED } from "../setup/preloads.ts";
 
 /** These read standard input, handle signals, or wait while the test goes on. */
 const NEED_A_PROCESS = ["ask", "gate", "hook", "login", "mcp", "selftest", "serve", "setup", "wait"];
@@ -16,7 +17,7 @@ let lastRun: Promise<unknown> = Promise.resolve();
  */
 export function runKotharo(args: string[], options: RunOptions): Promise<RunResult> {
   if (process.env.KOTHARO_TEST_SPAWN || options.onOutput || NEED_A_PROCESS.includes(args[0] ?? "")) {
-    return run(process.execPath, [CLI, ...args], options);
+    return run(process.execPath, [CLI, ...args], { ...options, env: { NODE_OPTIONS: SHORT_LIVED, ...options.env } });
   }
   const result = lastRun.then(() => runInProcess(args, options));
   lastRun = Promise.allSettled([result]);

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { createInterface } from "node:readline";
 import { expect, test } from "vitest";
 import { run, send } from "../scenarios/harness/http.ts";
+import { SHORT_LIVED } from "../setup/preloads.ts";
 import { CLI, ROOT } from "./app/build.ts";
 
 test.each([[[]], [["--app-command", "cd dist && node cli/main.js serve"]]])(
@@ -12,6 +13,7 @@ test.each([[[]], [["--app-command", "cd dist && node cli/main.js serve"]]])(
     const env = {
       PATH: process.env.PATH,
       HOME: tmpdir(),
+      NODE_OPTIONS: SHORT_LIVED,
       npm_config_update_notifier: "false",
       KOTHARO_OBSERVE: "watched",
     };

@@ -3,6 +3,8 @@ import { createHmac, generateKeyPairSync, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import { CLI } from "../sandbox/app/build.ts";
+import { freePort } from "../sandbox/app/replica.ts";
+import { SHORT_LIVED } from "../setup/preloads.ts";
 import { useStores } from "../store/stores.ts";
 import { until } from "../until.ts";
 
@@ -36,14 +38,8 @@ export function useServers() {
     return { port, url: `http://127.0.0.1:${port}`, close };
   }
 
-  async function freePort() {
-    const { port, close } = await listen();
-    close();
-    return port;
-  }
-
   function run(args: string[], env: object, cwd = stores.folder()) {
-    const child = spawn(process.execPath, [CLI, ...args], { cwd, env: { ...env } });
+    const child = spawn(process.execPath, [CLI, ...args], { cwd, env: { NODE_OPTIONS: SHORT_LIVED, ...env } });
     let output = "";
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (output += chunk));
     const ended = once(child, "close").then(([code]) => ({ code, output }));

@@ -93,7 +93,7 @@ export class Fleet {
   async settle(withinMs = SETTLE_WITHIN_MS, eachRound?: () => void): Promise<void> {
     const { webhooks } = this.hub;
     const deadline = Date.now() + withinMs;
-    for (let pause = 4; Date.now() < deadline; pause = Math.min(pause * 1.3, 100)) {
+    for (let pause = 2; Date.now() < deadline; pause = Math.min(pause * 1.2, 100)) {
       eachRound?.();
       const running = this.replicas.filter(({ started }) => started);
       if (running.some(({ died }) => died)) throw this.failure("The app exited by itself.");

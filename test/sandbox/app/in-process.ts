@@ -6,6 +6,7 @@ import { createAdaptorServer } from "@hono/node-server";
 import pino from "pino";
 import type { Running } from "../../../src/service/start.ts";
 import { ROOT } from "./build.ts";
+import { shiftDebouncerClock, skipPause } from "./pauses.ts";
 import type { Env, Health } from "./replica.ts";
 
 const BUILT_SERVICE = pathToFileURL(join(ROOT, "dist/service/start.js")).href;
@@ -19,6 +20,7 @@ export class InProcessApp {
 
   static async start(env: Env, port: number, onOutput: (text: string) => void): Promise<InProcessApp> {
     const { startService } = await import(BUILT_SERVICE);
+    await shiftDebouncerClock();
     const given = Object.entries({ ...env, PORT: String(port) }).filter(([, value]) => value);
     const service: Running = await startService(Object.fromEntries(given));
     // Probot pipes its log to standard output, and has no setting for another place.
@@ -30,7 +32,9 @@ export class InProcessApp {
   }
 
   async health(): Promise<Health> {
-    return (await this.service.routes.request("/healthz")).json();
+    const health: Health = await (await this.service.routes.request("/healthz")).json();
+    if (health.idle) skipPause();
+    return health;
   }
 
   /** Lets running jobs end. */

@@ -6,7 +6,7 @@ import { acts, canSee } from "../model/access.ts";
 import type { Hub } from "../model/hub.ts";
 import { fullName, type Repo } from "../model/types.ts";
 import { flushRefs } from "./bare.ts";
-import { receivePack } from "./receive-pack.ts";
+import { advertiseRefs, receivePack } from "./receive-pack.ts";
 import { GIT_ENV } from "./run.ts";
 
 /** Git's smart HTTP protocol. */
@@ -32,9 +32,10 @@ async function serve(hub: Hub, c: Context, path: string): Promise<Response> {
   }
   const sent = Buffer.from(await c.req.arrayBuffer());
   const body = c.req.header("content-encoding") === "gzip" ? gunzipSync(sent) : sent;
-  if (path !== "git-receive-pack" || !caller) return backend(c, repo, path, body);
-  const report = new Uint8Array(receivePack(hub, repo, caller, body));
-  return c.body(report, 200, { "content-type": "application/x-git-receive-pack-result" });
+  if (!pushing || !caller) return backend(c, repo, path, body);
+  const [reply, type] =
+    path === "info/refs" ? [advertiseRefs(repo), "advertisement"] : [receivePack(hub, repo, caller, body), "result"];
+  return c.body(new Uint8Array(reply), 200, { "content-type": `application/x-git-receive-pack-${type}` });
 }
 
 function backend(c: Context, repo: Repo, path: string, body: Buffer): Promise<Response> {

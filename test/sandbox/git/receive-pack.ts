@@ -3,10 +3,22 @@ import { join } from "node:path";
 import { applyRefs, type Refusal, refusalOf } from "../actions/refs.ts";
 import type { Hub } from "../model/hub.ts";
 import { type Caller, fullName, type RefChange, type Repo } from "../model/types.ts";
+import { refsUnder } from "./names.ts";
+import { NO_SHA } from "./objects.ts";
 import { runGit } from "./run.ts";
 
 const FLUSH = Buffer.from("0000");
 const BAND = { report: "\x01", message: "\x02" };
+const CAPABILITIES = "report-status delete-refs side-band-64k quiet atomic ofs-delta object-format=sha1";
+/** A header and a checksum. */
+const EMPTY_PACK_BYTES = 32;
+
+/** What a push is told first: the repo's refs, and what the server can do. */
+export function advertiseRefs(repo: Repo): Buffer {
+  const [first = `${NO_SHA} capabilities^{}`, ...rest] = refsUnder(repo, "refs/").map(([ref, sha]) => `${sha} ${ref}`);
+  const refs = [`${first}\0${CAPABILITIES}`, ...rest].map((line) => packet(`${line}\n`));
+  return Buffer.concat([packet("# service=git-receive-pack\n"), FLUSH, ...refs, FLUSH]);
+}
 
 /** The server's half of a push. It is not left to git, so that judging and moving the refs is one atomic step. */
 export function receivePack(hub: Hub, repo: Repo, caller: Caller, body: Buffer): Buffer {
@@ -17,7 +29,7 @@ export function receivePack(hub: Hub, repo: Repo, caller: Caller, body: Buffer):
   objects.quarantine = quarantine;
   try {
     const stores = { GIT_OBJECT_DIRECTORY: quarantine, GIT_ALTERNATE_OBJECT_DIRECTORIES: join(repo.dir, "objects") };
-    if (pack.length > 0) runGit(repo.dir, ["unpack-objects", "-q"], pack, stores);
+    if (pack.length > EMPTY_PACK_BYTES) runGit(repo.dir, ["unpack-objects", "-q"], pack, stores);
     const refusals = new Map(changes.map((change) => [change, refusalOf(repo, caller, change)]));
     if (capabilities.includes("atomic") && [...refusals.values()].some(Boolean)) {
       for (const [change, refusal] of refusals)

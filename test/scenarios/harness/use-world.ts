@@ -1,7 +1,8 @@
 import { existsSync, statfsSync } from "node:fs";
 import { afterAll, afterEach, beforeAll } from "vitest";
 import type { SandboxOptions } from "../../sandbox/sandbox.ts";
-import { preloading, World } from "./world.ts";
+import { SHORT_LIVED } from "../../setup/preloads.ts";
+import { World } from "./world.ts";
 
 /** A folder in memory saves SQLite's syncs to disk. A container's is often too small. */
 function memoryFolder(path = "/dev/shm"): string | undefined {
@@ -14,7 +15,7 @@ export function useWorld(options: SandboxOptions = {}): World {
   const { replicas = 1, appCommand } = options;
   const { inProcess = replicas === 1 && !appCommand && !process.env.KOTHARO_TEST_SPAWN } = options;
   const world = new World();
-  const env = { NODE_OPTIONS: preloading("loopback-only.cjs", "short-lived.cjs"), ...options.env };
+  const env = { NODE_OPTIONS: SHORT_LIVED, ...options.env };
   beforeAll(() => world.start({ under: memoryFolder(), ...options, env, inProcess }));
   afterEach(async () => {
     await world.heal();

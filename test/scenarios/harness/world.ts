@@ -5,23 +5,18 @@ import { withStore } from "../../../src/service/storage.ts";
 import { searchLedger } from "../../../src/store/ledger-search.ts";
 import { exportLedger } from "../../../src/web/ledger-export.ts";
 import { runKotharo } from "../../cli/run-kotharo.ts";
-import { CLI, ROOT } from "../../sandbox/app/build.ts";
+import { CLI } from "../../sandbox/app/build.ts";
 import type { Env } from "../../sandbox/app/replica.ts";
 import type { RepoOptions } from "../../sandbox/controls/repos.ts";
 import { type FaultSettings, HEALTHY } from "../../sandbox/http/faults.ts";
 import { ORG } from "../../sandbox/model/cast.ts";
 import { type Sandbox, type SandboxOptions, startSandbox } from "../../sandbox/sandbox.ts";
+import { LOOPBACK_ONLY } from "../../setup/preloads.ts";
 import { freshDatabase } from "../../store/postgres.ts";
 import { dataOf, type Json, type RunOptions, run, send } from "./http.ts";
 import { TestRepo } from "./repo.ts";
 
-const NODE_OPTIONS = preloading("loopback-only.cjs");
 const PROFILE = { repo: ".github", path: "kotharo/team.toml" };
-
-/** The NODE_OPTIONS that load these files of test/setup first. */
-export function preloading(...files: string[]): string {
-  return files.map((file) => `--require ${JSON.stringify(join(ROOT, "test/setup", file))}`).join(" ");
-}
 
 export async function startWorld(options: SandboxOptions = {}): Promise<World> {
   const world = new World();
@@ -40,7 +35,7 @@ export class World {
     this.database = options.replicas === 0 ? undefined : await freshDatabase();
     this.sandbox = await startSandbox({
       ...options,
-      env: { NODE_OPTIONS, DATABASE_URL: this.database?.url, ...options.env },
+      env: { NODE_OPTIONS: LOOPBACK_ONLY, DATABASE_URL: this.database?.url, ...options.env },
     });
   }
 
