@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { parseDocument } from "@decimalturn/toml-patch";
 import { parse } from "smol-toml";
+import { count } from "../text.ts";
 import { entriesByKey, originText } from "./describe.ts";
 import { isTable } from "./diagnostics.ts";
 import { entriesOf, layersOf } from "./layers.ts";
@@ -20,6 +21,7 @@ export interface Refusal {
 }
 
 const RULES = "github.approval";
+const MAX_DAYS = "github.grants.max_days";
 
 export const SETTABLE = Object.entries(KEYS)
   .filter(([table]) => table !== "" && table !== RULES)
@@ -34,10 +36,11 @@ export function parseSetting(typedKey: string, typedValue: string): Setting | Re
   if (!key) return { refused: notASetting(typedKey, SETTABLE) };
 
   const text = typedValue.replace(/[“”]/g, '"').replace(/[‘’`]/g, "'").trim();
-  if (text === "") return { refused: `Give a value for ${key}. To empty a list, give [].` };
+  const isList = key !== "autonomy.level" && key !== MAX_DAYS;
+  if (text === "") return { refused: `Give a value for ${key}.${isList ? " To empty a list, give []." : ""}` };
   if (key === "autonomy.level") return { key, value: plainName(unquoted(text)) };
   // Anything but a number stays text, which the schema refuses with the range that it allows.
-  if (key === "github.grants.max_days") return { key, value: /^\d{1,9}$/.test(text) ? Number(text) : text };
+  if (key === MAX_DAYS) return { key, value: /^\d{1,9}$/.test(text) ? Number(text) : text };
   const entries = listIn(text);
   const isNames = key.startsWith("autonomy.") || key.startsWith("github.stops.");
   return { key, value: [...new Set(isNames ? entries.map(plainName) : entries)] };
@@ -77,6 +80,9 @@ export function whyNotInForce(policy: Policy, file: string, { key, value }: Sett
   const { level } = policy;
   if (key === "autonomy.level" && level.value !== value && level.origin.layer !== "default")
     return [...reasons, `The level stays ${level.value}, as set in ${originText(level.origin)}.`];
+  const { maxDays } = policy.grants;
+  if (key === MAX_DAYS && maxDays && maxDays.value !== value)
+    return [...reasons, `The limit stays ${count(maxDays.value, "day")}, as set in ${originText(maxDays.origin)}.`];
   if (key !== "autonomy.allow" || !Array.isArray(value) || reasons.length > 0) return reasons;
 
   const asks = entriesByKey(policy)["autonomy.ask"];

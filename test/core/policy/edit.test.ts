@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { parseSetting, SETTABLE, type Setting, withSetting } from "../../../src/core/policy/edit.ts";
-import { file } from "./files.ts";
+import { parseSetting, SETTABLE, type Setting, whyNotInForce, withSetting } from "../../../src/core/policy/edit.ts";
+import { file, policyOf } from "./files.ts";
 
 const edit = (text: string, key: string, value: string) =>
   withSetting(file("repo", text), parseSetting(key, value) as Setting);
@@ -98,4 +98,19 @@ test.each(SETTABLE)("%s can be set", (key) => {
 
 test.each(["0", "3651", "1.5", "-1", "7 days", "[]", "9".repeat(30)])("max_days cannot be set to %s", (typed) => {
   expect(edit("", "github.grants.max_days", typed)).toEqual({ refused: expect.stringContaining("from 1 to 3650") });
+});
+
+test.each([
+  [7, []],
+  [14, []],
+  [90, [expect.stringContaining("The limit stays 14 days, as set in ")]],
+])("max_days = %i beside the team's 14", (days, reasons) => {
+  const policy = policyOf({ team: "github.grants.max_days = 14", repo: `github.grants.max_days = ${days}` });
+  const setting = { key: "github.grants.max_days", value: days };
+  expect(whyNotInForce(policy, file("repo", "").file, setting)).toEqual(reasons);
+});
+
+test.each(SETTABLE)("an empty value for %s suggests [] only if that would be accepted", (key) => {
+  const { refused } = parseSetting(key, " ");
+  expect(refused.includes("give []")).toBe("text" in edit("", key, "[]"));
 });
