@@ -34,8 +34,8 @@ export function serverUrl(typed: string): string {
   const text = typed.includes("://") ? typed.trim() : `https://${typed.trim()}`;
   const url = URL.canParse(text) ? new URL(text) : undefined;
   const isLoopback = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url?.hostname ?? "");
-  const isPrivate = url?.protocol === "https:" || (url?.protocol === "http:" && isLoopback);
-  if (!isPrivate || url.username || url.password) {
+  const isSecure = url?.protocol === "https:" || (url?.protocol === "http:" && isLoopback);
+  if (!isSecure || url.username || url.password) {
     throw new Error(
       "The server's address must look like https://kotharo.example.com. Plain http:// works only for localhost.",
     );

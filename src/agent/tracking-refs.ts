@@ -4,12 +4,21 @@ import { commitOf, git, type Project, trackingRef } from "./git.ts";
 
 /** Brings this clone up to date with what the app did on GitHub. Returns a line for each branch that is not as asked. */
 export function updateTrackingRefs(project: Project, ask: Ask): string[] {
-  if (ask.kind === "move-tag" && (commitOf(project, `refs/tags/${ask.name}`) ?? ask.to) !== ask.to)
-    git(project.root, ["fetch", "--no-tags", "origin", `+refs/tags/${ask.name}:refs/tags/${ask.name}`]);
-  if (ask.kind === "force-push") return updateBranches(project, ask.branches);
-  if (ask.kind !== "delete-branch") return [];
-  const deleted = ask.names.map((name) => ({ name }));
-  return updateBranches(project, deleted);
+  switch (ask.kind) {
+    case "force-push":
+      return updateBranches(project, ask.branches);
+    case "delete-branch":
+      return updateBranches(
+        project,
+        ask.names.map((name) => ({ name })),
+      );
+    case "move-tag":
+      if ((commitOf(project, `refs/tags/${ask.name}`) ?? ask.to) !== ask.to)
+        git(project.root, ["fetch", "--no-tags", "origin", `+refs/tags/${ask.name}:refs/tags/${ask.name}`]);
+      return [];
+    default:
+      return [];
+  }
 }
 
 // Not a fetch: that would also take in a later push by someone else, which the next force-push would then overwrite unseen.

@@ -73,7 +73,7 @@ export function addAsking(program: Command): void {
 }
 
 function withWaiting(command: Command): Command {
-  // Claude Code stops a command after 10 minutes at most.
+  // The default is 9m, because Claude Code stops a command after 10 minutes at most.
   return command
     .option("--timeout <time>", "how long to wait, such as 90s or 2h", "9m")
     .addOption(jsonOption())

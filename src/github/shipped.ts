@@ -68,12 +68,12 @@ export async function pullsOfCommits(
   shas: string[],
 ): Promise<{ pulls: CommitPull[]; cutOff: boolean }> {
   const lists: Connection<CommitPullNode>[] = [];
-  for (const some of slices(shas, COMMITS_PER_QUERY)) {
+  for (const [page, some] of slices(shas, COMMITS_PER_QUERY).entries()) {
     const batch = some.map((sha, index) => [`c${index}`, sha] as const);
     const { node } = await api.graphql<{ node: CommitPullsNode }>(
       `query CommitPulls($repo: ID!, ${batch.map(([alias]) => `$${alias}: GitObjectID!`).join(", ")}) {
         node(id: $repo) { ... on Repository { ${batch.map(([alias]) => `${alias}: object(oid: $${alias}) { ...Pulls }`).join(" ")}
-          ${lists.length === 0 ? LATEST_MERGES : ""}
+          ${page === 0 ? LATEST_MERGES : ""}
         } }
       }
       fragment Pulls on Commit { pulls: associatedPullRequests(first: 25) { totalCount nodes { ...CommitPull } } }

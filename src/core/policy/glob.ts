@@ -30,8 +30,8 @@ export function whyUnmatchable(glob: string): string | undefined {
 export function matchesGlob(glob: string, name: string): boolean {
   if (name === "") return false;
   if (name === glob) return true;
-  const first = automata(glob, () => compile(sourceOf(glob), OPTIONS.flags));
-  return accepts(first, name);
+  const automaton = automata(glob, () => compile(sourceOf(glob), OPTIONS.flags));
+  return accepts(automaton, name);
 }
 
 /** Tests many names against all the globs at once. Undefined for a name that is left when `maxSteps` are spent. */

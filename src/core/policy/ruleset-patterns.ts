@@ -28,8 +28,8 @@ const automata = memo<State>(1000);
 
 /** Matches with the translated patterns, so that a check and its ruleset cannot disagree about a branch. */
 export function matchesRef(glob: string, name: string): boolean {
-  const first = automata(glob, () => compile(translate(glob).map(sourceOf).join("|"), "u"));
-  return accepts(first, name);
+  const automaton = automata(glob, () => compile(translate(glob).map(sourceOf).join("|"), "u"));
+  return accepts(automaton, name);
 }
 
 /** The glob that selects one ref and no other. Git already keeps `*`, `?`, `[` and `\` out of names. */

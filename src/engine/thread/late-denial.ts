@@ -16,6 +16,7 @@ export async function keepLateDenial(
   const { store, thread } = context;
   const pull = await pullRequestOf(context, thread.number);
   if (pull?.state !== "closed" || attempt.at > pull.changedAt) return undefined;
+  // A denial counts even if an app wrote it with their token.
   if (await whyNotAPerson(context, { ...attempt, viaApp: false })) return undefined;
   const known = await answersOf(store.db, pull.id);
   if (attempt.via === "review" && known.some(({ nodeId }) => nodeId === attempt.nodeId)) return undefined;

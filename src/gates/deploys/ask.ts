@@ -66,8 +66,10 @@ export async function askOrPass(context: PolicyContext, held: Held): Promise<Dep
 
 async function whyTooManyDeploys({ store, repo }: RepoContext, held: Held): Promise<string | undefined> {
   const all = await deployRequests.countUndenied(store.db, repo.id);
-  if (all < DEPLOY_LIMIT.person) return undefined;
+  // No request need be read if there is room even when all of them are this asker's.
+  if (!limitReached(DEPLOY_LIMIT, all, all)) return undefined;
   const { by, starterId = by.id } = held.deployment;
+  // Search by the id that `askerOf` tells askers apart by.
   const likely = await deployRequests.openWith(store.db, repo.id, by.bot ? starterId : by.id);
   const own = likely.filter(({ state, facts }) => state !== "denied" && askerOf(facts) === askerOf(held));
   return limitReached(DEPLOY_LIMIT, own.length, all);

@@ -80,7 +80,7 @@ async function whyAllowed(context: AskContext, facts: LocalFacts): Promise<strin
 
 async function findSame(context: AskContext, facts: LocalFacts): Promise<LocalRequest | undefined> {
   const { policy, repo, store } = context;
-  // Not by its text, which can be too long for a pattern on SQLite.
+  // Search by requester: `detail` can be longer than SQLite allows a LIKE pattern to be.
   const likely = await localRequests.openWith(store.db, repo.id, facts.requester.id);
   const same = likely.filter((request) => isSameAsk(policy, request.facts, facts));
   return (await stillLive(context, same))[0];

@@ -2,7 +2,7 @@ import type { EventHandlers, Payload } from "../../engine/events/handlers.ts";
 import { ofRepo, sendInput } from "../../engine/subjects.ts";
 import { personOf } from "../../github/actors.ts";
 import { findRepo } from "../../store/repos.ts";
-import { TICKET, type TicketInput } from "./changes.ts";
+import { TICKET, type TicketInput } from "./inputs.ts";
 
 type FieldEdit = Pick<TicketInput, "field" | "before" | "after" | "viaApp">;
 

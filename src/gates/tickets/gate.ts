@@ -5,13 +5,13 @@ import { editTicket, readTicket } from "../../github/tickets.ts";
 import {
   inOrder,
   planUndo,
-  TICKET,
   type TicketChange,
   type TicketRequest,
   ticketHistory,
   ticketRequests,
   type Undo,
 } from "./changes.ts";
+import { TICKET } from "./inputs.ts";
 import { describeTicket, KEPT, undoneEnding } from "./view.ts";
 
 export const ticketGate: Gate<TicketRequest, ThreadContext> = {

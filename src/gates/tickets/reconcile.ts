@@ -7,7 +7,8 @@ import { ownLogin } from "../../github/api.ts";
 import { markHandled, type StoredInput } from "../../store/inputs.ts";
 import type { Session } from "../../store/store.ts";
 import { reportBreach } from "../shared/reports/breach.ts";
-import { subjectOf, type TicketChange, type TicketInput, ticketHistory, ticketRequests } from "./changes.ts";
+import { subjectOf, type TicketChange, ticketHistory, ticketRequests } from "./changes.ts";
+import type { TicketInput } from "./inputs.ts";
 import { changeText } from "./view.ts";
 
 type NewChange = Omit<TicketChange, "seq">;

@@ -1,13 +1,16 @@
 import { count } from "../../core/text.ts";
+import type { AgentKey } from "../../store/agent-keys.ts";
+import type { Visitor } from "../context.ts";
 import { Button, Form } from "./controls.tsx";
 import { Blank, type Html, Icon, ListBox, Panel } from "./parts.tsx";
-import type { PasskeysProps } from "./passkeys.tsx";
 import { LastUsed, Time } from "./time.tsx";
 
 export const PASSKEY_ONLY_MEANS =
   "Your comments, reviews and buttons are then no yes in any repo, so an agent with your GitHub token cannot approve as you.";
 
-export function AgentKeys({ visitor, keys, publicUrl }: PasskeysProps): Html {
+type KeysProps = { visitor: Visitor; keys: AgentKey[]; publicUrl: string };
+
+export function AgentKeys({ visitor, keys, publicUrl }: KeysProps): Html {
   if (keys.length === 0) {
     return (
       <div class="box">
@@ -38,14 +41,16 @@ export function AgentKeys({ visitor, keys, publicUrl }: PasskeysProps): Html {
   );
 }
 
-export function PasskeyOnlySwitch({ visitor, passkeyOnly: on, passkeys }: PasskeysProps): Html {
+type SwitchProps = { visitor: Visitor; on: boolean; enrolled: boolean };
+
+export function PasskeyOnlySwitch({ visitor, on, enrolled }: SwitchProps): Html {
   return (
     <Panel title="Only my passkey says yes for me" stacked>
       <p>
         <strong>{on ? "This is on." : "This is off."}</strong>
       </p>
       <p class="muted small">{PASSKEY_ONLY_MEANS}</p>
-      {passkeys.length > 0 ? (
+      {enrolled ? (
         <Form visitor={visitor} action={`/passkeys/only/${on ? "off" : "on"}`} signed={on}>
           <Button class="btn-block" label={on ? "Switch off with passkey" : "Switch on"} />
         </Form>

@@ -14,21 +14,20 @@ const WAYS: Record<Via, string> = {
   web: "On this page",
 };
 
-type Props = RequestProps & Pick<Verdict, "answers">;
+type Shared = Pick<RequestProps, "receipts" | "now">;
 
-export function AnswerList(props: Props): Html | null {
-  const { answers } = props;
+export function AnswerList({ answers, receipts, now }: Shared & Pick<Verdict, "answers">): Html | null {
   if (answers.length === 0) return null;
   return (
     <ListBox title="Answers so far">
       {answers.map((entry) => (
-        <AnswerRow {...props} {...entry} />
+        <AnswerRow {...entry} receipts={receipts} now={now} />
       ))}
     </ListBox>
   );
 }
 
-function AnswerRow({ answer, whyNot, receipts, now }: Props & Verdict["answers"][number]): Html {
+function AnswerRow({ answer, whyNot, receipts, now }: Shared & Verdict["answers"][number]): Html {
   const receipt = receipts.find((one) => one.answer.source === answer.source)?.receipt;
   const tone = answer.says === "yes" ? "success" : "danger";
   return (

@@ -8,7 +8,7 @@ import { Heading, Layout } from "./layout.tsx";
 import { Blank, Flash, type Html, IconRow, ListBox, Panel } from "./parts.tsx";
 import { LastUsed, Time } from "./time.tsx";
 
-export interface PasskeysProps {
+interface Props {
   visitor: Visitor;
   passkeys: Passkey[];
   keys: AgentKey[];
@@ -20,8 +20,7 @@ export interface PasskeysProps {
   next: string | undefined;
 }
 
-export function PasskeysPage(props: PasskeysProps): Html {
-  const { visitor, passkeys, pairing, next } = props;
+export function PasskeysPage({ visitor, passkeys, keys, passkeyOnly, publicUrl, pairing, next }: Props): Html {
   return (
     <Layout title="Passkeys" visitor={visitor}>
       <Heading title="Passkeys">An agent can use your token, but not your fingerprint, face or PIN.</Heading>
@@ -50,10 +49,10 @@ export function PasskeysPage(props: PasskeysProps): Html {
               ))}
             </ListBox>
           )}
-          <AgentKeys {...props} />
+          <AgentKeys visitor={visitor} keys={keys} publicUrl={publicUrl} />
         </div>
         <div class="side stack">
-          <PasskeyOnlySwitch {...props} />
+          <PasskeyOnlySwitch visitor={visitor} on={passkeyOnly} enrolled={passkeys.length > 0} />
           <Panel title="Add a passkey">
             <Form visitor={visitor} action="/passkeys" hidden={{ next, credential: "" }} signed>
               <TextField

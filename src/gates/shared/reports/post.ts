@@ -95,6 +95,7 @@ async function postReports(
   const posting = lastPosting(repo.id, topic);
   const posted = await settleLastPosting(job, posting);
   const unposted = reports.filter(({ id, data }) => !data.backup && !posted.has(id));
+  // Reports that were posted before a database restore count as handled.
   const postedInGap = await findPostedInGap(job, unposted);
   await markHandled(store.db, postedInGap);
   const ready = unposted.filter((report) => !postedInGap.includes(report));
