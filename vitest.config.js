@@ -13,12 +13,13 @@ export default defineConfig(({ mode }) => {
       globals: true,
       globalSetup: "test/setup/each-run.js",
       setupFiles: "test/setup/each-file.ts",
+      sequence: { hooks: "list" },
       // Node loads the modules itself, once for each worker, so they stay optimized from one test file to the next.
       isolate: false,
       experimental: { viteModuleRunner: false, nodeLoader: false },
       execArgv: ["--max-semi-space-size=64", "--enable-source-maps", "--import=./test/setup/typescript.js"],
       // Scenarios spend part of their time waiting for the app's timers. Each worker takes seconds to warm up.
-      maxWorkers: isSeparate ? 1 : Math.min(availableParallelism() + 1, 8),
+      maxWorkers: isSeparate ? 1 : Math.min(2 * availableParallelism(), 8),
       slowTestThreshold: 10_000,
       testTimeout: 120_000,
       hookTimeout: 120_000,

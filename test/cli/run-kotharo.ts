@@ -1,5 +1,6 @@
 import { Console } from "node:console";
 import { PassThrough } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { CLI } from "../sandbox/app/build.ts";
 import { type RunOptions, type RunResult, run } from "../scenarios/harness/http.ts";
@@ -7,6 +8,8 @@ import { SHORT_LIVED } from "../setup/preloads.ts";
 
 /** These read standard input, handle signals, or wait while the test goes on. */
 const NEED_A_PROCESS = ["ask", "gate", "hook", "login", "mcp", "selftest", "serve", "setup", "wait"];
+/** Less than a test may take, so that a command which hangs does not keep the process from later tests. */
+const END_WITHIN_MS = 100_000;
 
 let runs = 0;
 let lastRun: Promise<unknown> = Promise.resolve();
@@ -16,7 +19,8 @@ let lastRun: Promise<unknown> = Promise.resolve();
  * process where it can. Such runs take turns, since each has the process's environment and output to itself.
  */
 export function runKotharo(args: string[], options: RunOptions): Promise<RunResult> {
-  if (process.env.KOTHARO_TEST_SPAWN || options.onOutput || NEED_A_PROCESS.includes(args[0] ?? "")) {
+  const { onOutput, input, timeout } = options;
+  if (process.env.KOTHARO_TEST_SPAWN || onOutput || input || timeout || NEED_A_PROCESS.includes(args[0] ?? "")) {
     return run(process.execPath, [CLI, ...args], { ...options, env: { NODE_OPTIONS: SHORT_LIVED, ...options.env } });
   }
   const result = lastRun.then(() => runInProcess(args, options));
@@ -44,7 +48,9 @@ async function runInProcess(args: string[], { cwd, env }: RunOptions): Promise<R
   ];
   try {
     moveTo(cwd, env);
-    await import(`${pathToFileURL(CLI)}?run=${++runs}`);
+    const ended = import(`${pathToFileURL(CLI)}?run=${++runs}`);
+    const tooLate = sleep(END_WITHIN_MS, true, { ref: false });
+    if ((await Promise.race([ended, tooLate])) === true) throw new Error(`kotharo ${args.join(" ")} did not end.`);
     return exited ?? { code: Number(process.exitCode ?? 0), ...output };
   } finally {
     process.exitCode = undefined;

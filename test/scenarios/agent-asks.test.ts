@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CLI } from "../sandbox/app/build.ts";
 import { GIT_ENV } from "../sandbox/git/run.ts";
+import { SHORT_LIVED } from "../setup/preloads.ts";
 import { agentKey, confirmPairing } from "../web/agent.ts";
 import { Client, linkIn } from "../web/client.ts";
 import { run } from "./harness/http.ts";
@@ -15,7 +16,7 @@ async function machine({ paired = true } = {}) {
   const repo = await world.repo();
   const { clone } = repo.writer;
   const key = paired && { KOTHARO_URL: world.app, KOTHARO_KEY: await agentKey(world, "writer") };
-  const env = { ...GIT_ENV, HOME: mkdtempSync(join(world.hub.dir, "home-")), ...key };
+  const env = { ...GIT_ENV, NODE_OPTIONS: SHORT_LIVED, HOME: mkdtempSync(join(world.hub.dir, "home-")), ...key };
   const kotharo = (...args: string[]) => run(process.execPath, [CLI, ...args], { cwd: clone.dir, env });
 
   /** Starts a command, and returns once it has printed a link. */

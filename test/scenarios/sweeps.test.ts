@@ -53,7 +53,7 @@ test("an approval made while the app is down is redelivered, once", async () => 
   expect((await repo.check(pr)).conclusion).toBe("success");
   expect(redeliveries()).toHaveLength(1);
 
-  await world.restart();
+  await world.spawnApp();
   expect(redeliveries()).toHaveLength(1);
 });
 

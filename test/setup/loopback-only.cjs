@@ -1,4 +1,4 @@
-// Loaded into each test file and into the app that the scenarios start.
+// Loaded into each test worker, and into the programs that tests start.
 const { Socket } = require("node:net");
 
 const GUARDED = Symbol.for("loopback-only");

@@ -143,7 +143,7 @@ test("pages allow only the app's own script and styles, and cannot be framed or 
 
 test("a session outlives a restart, and ends at sign-out", async () => {
   const client = await new Client(world.app).signIn("writer");
-  await world.restart();
+  await world.spawnApp();
   expect((await client.send("/passkeys")).status).toBe(200);
   const cookie = client.cookies.get("kotharo-session") ?? "";
   expect((await client.post("/logout")).text).toContain("Sign in with GitHub");

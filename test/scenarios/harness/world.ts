@@ -185,7 +185,7 @@ export class World {
     return this.fleet.inProcess ? runKotharo(args, options) : run(process.execPath, [CLI, ...args], options);
   }
 
-  /** What `kotharo audit` prints, without the cost of its process. */
+  /** The entries that `kotharo audit` prints. */
   async ledger(): Promise<Json[]> {
     const lines = await withStore(
       async ({ db }) => text(exportLedger(await searchLedger(db, {}), "jsonl")),
