@@ -161,7 +161,7 @@ export class Rig {
     const dueAt = performance.now() + this.latencyMs;
     const response = await answer();
     // A timer may fire up to a millisecond early.
-    while (performance.now() < dueAt) await sleep(dueAt - performance.now());
+    while (performance.now() < dueAt) await sleep(Math.max(0, dueAt - performance.now()));
     this.calls.push({ method: request.method, path, status: response.status, repliedAt: performance.now() });
     return response;
   }
