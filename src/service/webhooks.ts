@@ -4,6 +4,7 @@ import { bodyLimit } from "hono/body-limit";
 import { except } from "hono/combine";
 import type { Probot } from "probot";
 import { jsonOrUndefined } from "../core/json.ts";
+import { isTable } from "../core/policy/diagnostics.ts";
 import { inTime } from "./in-time.ts";
 import type { ServerServices } from "./open.ts";
 
@@ -43,8 +44,9 @@ export function webhookRoutes({ config, github, log }: ServerServices, count: (s
       if (!id || !name || !/^[!-~]{1,200}$/.test(id) || !/^\w{1,100}$/.test(name)) {
         return c.text("X-GitHub-Delivery or X-GitHub-Event is missing or malformed.\n", 400);
       }
-      const payload = parseObject(body);
-      if (!payload) return c.text("The body is not a JSON object. Set the webhook's content type to JSON.\n", 400);
+      const payload = jsonOrUndefined(body);
+      if (!isTable(payload))
+        return c.text("The body is not a JSON object. Set the webhook's content type to JSON.\n", 400);
 
       const stored = github.probot.receive({ id, name, payload } as Event).then(() => true);
       if (!(await inTime(STORE_WITHIN_MS, stored, false))) {
@@ -56,9 +58,4 @@ export function webhookRoutes({ config, github, log }: ServerServices, count: (s
       return c.text("Stored.\n", 202);
     },
   );
-}
-
-function parseObject(body: string): object | undefined {
-  const value = jsonOrUndefined(body);
-  return typeof value === "object" && value !== null && !Array.isArray(value) ? value : undefined;
 }

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { slices } from "../core/lists.ts";
 import { readJson } from "./json.ts";
 import { insertIfNew } from "./rows.ts";
 import type { Db } from "./store.ts";
@@ -47,8 +48,7 @@ export async function replaceInput(db: Db, id: number, data: unknown): Promise<v
 
 /** Drops the inputs' data but keeps their keys, to recognise repeats. Sweep inputs never repeat, and are deleted. */
 export async function markHandled(db: Db, inputs: { id: number; key?: string }[]): Promise<void> {
-  for (let start = 0; start < inputs.length; start += 1000) {
-    const batch = inputs.slice(start, start + 1000);
+  for (const batch of slices(inputs, 1000)) {
     const ids = batch.map(({ id }) => id);
     await db.updateTable("inputs").set({ handled: 1, data: "null" }).where("id", "in", ids).execute();
     const sweeps = batch.filter(({ key }) => key?.startsWith("sweep:")).map(({ id }) => id);

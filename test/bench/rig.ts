@@ -6,13 +6,13 @@ import type { Location } from "../../src/store/database.ts";
 import { ROOT } from "../sandbox/app/build.ts";
 import type { SandboxOptions } from "../sandbox/sandbox.ts";
 import { World } from "../scenarios/harness/world.ts";
+import { LOOPBACK_ONLY, preloading } from "../setup/preloads.ts";
 import { until } from "../until.ts";
 import { Org } from "./org.ts";
 
 export const LATENCY_MS = 50;
 const SENDERS = 32;
 const SETTLE_WITHIN_MS = 1_200_000;
-const PRELOADS = ["test/setup/loopback-only.cjs", "test/bench/probe.cjs"];
 
 export interface Call {
   method: string;
@@ -61,9 +61,8 @@ export class Rig {
   private latencyMs = LATENCY_MS;
 
   async start(options: SandboxOptions, database: Location["kind"]): Promise<void> {
-    const preloads = PRELOADS.map((file) => `--require ${JSON.stringify(join(ROOT, file))}`);
     const env = {
-      NODE_OPTIONS: [process.env.NODE_OPTIONS ?? "", ...preloads].join(" "),
+      NODE_OPTIONS: [process.env.NODE_OPTIONS ?? "", LOOPBACK_ONLY, preloading("../bench/probe.cjs")].join(" "),
       // Only a start begins a sweep, so that none falls into a measurement.
       KOTHARO_SWEEP_MINUTES: "1440",
       ...(database === "sqlite" && { DATABASE_URL: undefined }),

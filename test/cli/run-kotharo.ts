@@ -21,11 +21,16 @@ let lastRun: Promise<unknown> = Promise.resolve();
 export function runKotharo(args: string[], options: RunOptions): Promise<RunResult> {
   const { onOutput, input, timeout } = options;
   if (process.env.KOTHARO_TEST_SPAWN || onOutput || input || timeout || NEED_A_PROCESS.includes(args[0] ?? "")) {
-    return run(process.execPath, [CLI, ...args], { ...options, env: { NODE_OPTIONS: SHORT_LIVED, ...options.env } });
+    return spawnKotharo(args, options);
   }
   const result = lastRun.then(() => runInProcess(args, options));
   lastRun = Promise.allSettled([result]);
   return result;
+}
+
+/** Runs it as a process of its own. */
+export function spawnKotharo(args: string[], options: RunOptions): Promise<RunResult> {
+  return run(process.execPath, [CLI, ...args], { ...options, env: { NODE_OPTIONS: SHORT_LIVED, ...options.env } });
 }
 
 async function runInProcess(args: string[], { cwd, env }: RunOptions): Promise<RunResult> {

@@ -1,12 +1,10 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { CLI } from "../sandbox/app/build.ts";
+import { spawnKotharo } from "../cli/run-kotharo.ts";
 import { GIT_ENV } from "../sandbox/git/run.ts";
-import { SHORT_LIVED } from "../setup/preloads.ts";
 import { agentKey, confirmPairing } from "../web/agent.ts";
 import { Client, linkIn } from "../web/client.ts";
-import { run } from "./harness/http.ts";
 import { useWorld } from "./harness/use-world.ts";
 
 const world = useWorld();
@@ -16,18 +14,18 @@ async function machine({ paired = true } = {}) {
   const repo = await world.repo();
   const { clone } = repo.writer;
   const key = paired && { KOTHARO_URL: world.app, KOTHARO_KEY: await agentKey(world, "writer") };
-  const env = { ...GIT_ENV, NODE_OPTIONS: SHORT_LIVED, HOME: mkdtempSync(join(world.hub.dir, "home-")), ...key };
-  const kotharo = (...args: string[]) => run(process.execPath, [CLI, ...args], { cwd: clone.dir, env });
+  const env = { ...GIT_ENV, HOME: mkdtempSync(join(world.hub.dir, "home-")), ...key };
+  const kotharo = (...args: string[]) => spawnKotharo(args, { cwd: clone.dir, env });
 
   /** Starts a command, and returns once it has printed a link. */
   const start = (...args: string[]) =>
-    new Promise<{ link: string; ended: ReturnType<typeof run> }>((resolve, reject) => {
+    new Promise<{ link: string; ended: ReturnType<typeof spawnKotharo> }>((resolve, reject) => {
       const onOutput = (text: string) => {
         const link = /http:\S+/.exec(text)?.[0];
         if (link) resolve({ link, ended });
       };
       const limit = args[0] === "ask" ? ["--timeout", "30s"] : [];
-      const ended = run(process.execPath, [CLI, ...args, ...limit], { cwd: clone.dir, env, onOutput });
+      const ended = spawnKotharo([...args, ...limit], { cwd: clone.dir, env, onOutput });
       void ended.then(({ stdout, stderr }) => reject(new Error(`It printed no link:\n${stdout}${stderr}`)));
     });
   const git = async (...args: string[]) => {

@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
 
-function preloading(file: string): string {
+/** The option that has Node load a file first. Its path starts at this folder. */
+export function preloading(file: string): string {
   return `--require ${JSON.stringify(fileURLToPath(new URL(file, import.meta.url)))}`;
 }
 

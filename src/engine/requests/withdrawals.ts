@@ -36,9 +36,11 @@ export async function applyWithdrawals(
 ): Promise<void> {
   for (const { id, data } of storedInputsOf({ inputs }, WithdrawInput)) {
     await requests.include([data.requestId]);
-    // Taking the input off this run's list leaves it pending, until its request can be read.
-    const index = inputs.findIndex((input) => input.id === id);
-    if (requests.failures.has(data.requestId)) inputs.splice(index, 1);
+    if (requests.failures.has(data.requestId)) {
+      // Taking the input off this run's list leaves it pending, until its request can be read.
+      const index = inputs.findIndex((input) => input.id === id);
+      inputs.splice(index, 1);
+    }
     const open = requests.loaded.find(({ request }) => request.id === data.requestId);
     if (!open || whyNotWithdraw(context, open.request, decide(open.facts), data.by)) continue;
     const text = `${nameOf(data.by)} took it back, so nothing was done.`;

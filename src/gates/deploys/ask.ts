@@ -8,7 +8,14 @@ import { addAndEnqueue } from "../../engine/requests/make.ts";
 import { tolerate } from "../../github/errors.ts";
 import { pullsOfCommits } from "../../github/shipped.ts";
 import { readOpenGates } from "../shared/risks/of-range.ts";
-import { type DeployRequest, deployRequests, environmentKey, type Held, knownEnvironment } from "./facts.ts";
+import {
+  type DeployFacts,
+  type DeployRequest,
+  deployRequests,
+  environmentKey,
+  type Held,
+  knownEnvironment,
+} from "./facts.ts";
 import {
   actionOf,
   allowanceFor,
@@ -59,7 +66,7 @@ export async function askOrPass(context: PolicyContext, held: Held): Promise<Dep
     await answerDeployment(context, held, "no", text);
     return undefined;
   }
-  const facts: DeployRequest["facts"] = { deployment, runId, pull, range, madeInFreeze: isFrozen || undefined };
+  const facts: DeployFacts = { deployment, runId, pull, range, madeInFreeze: isFrozen || undefined };
   const place = { repoId: repo.id, thread, key: String(deployment.id) };
   return addAndEnqueue(context, deployRequests, { ...place, sha: deployment.sha, facts, createdAt: api.now() });
 }

@@ -1,6 +1,6 @@
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { NO_SHA } from "../../../src/core/refs.ts";
-import { moveText } from "../../../src/gates/refs/breaches/moves.ts";
+import { moveText } from "../../../src/gates/refs/breaches/view.ts";
 import { endings } from "../../../src/gates/refs/endings.ts";
 import { describeRequest, itemsOf } from "../../../src/gates/refs/view.ts";
 

@@ -110,12 +110,11 @@ export class Webhooks {
       "x-github-hook-installation-target-type": "integration",
       "x-hub-signature-256": `sha256=${signature}`,
     };
-    const options = { method: "POST", headers, agent: this.agent };
+    const options = { method: "POST", headers, agent: this.agent, signal: AbortSignal.timeout(ANSWER_WITHIN_MS) };
     return new Promise((resolve) => {
-      const sent = request(target, options, (response) => resolve(response.resume().statusCode ?? 0));
-      const timer = setTimeout(() => sent.destroy(), ANSWER_WITHIN_MS);
-      sent.on("error", () => resolve(0)).on("close", () => clearTimeout(timer));
-      sent.end(body);
+      request(target, options, (response) => resolve(response.resume().statusCode ?? 0))
+        .on("error", () => resolve(0))
+        .end(body);
     });
   }
 }

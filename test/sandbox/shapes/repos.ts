@@ -43,43 +43,29 @@ export function briefRepoShape(repo: Repo) {
   };
 }
 
-/** Nearly every webhook and reply has one, and it is slow to build, so the last of each repo is kept. */
-const lastShapes = new WeakMap<Repo, { key: string; shape: object }>();
-
 export function repoShape(hub: Hub, repo: Repo) {
-  const changing = {
-    ...briefRepoShape(repo),
-    description: repo.description,
-    pushed_at: repo.pushedAt,
-    default_branch: repo.defaultBranch,
-    archived: repo.archived,
-    has_issues: repo.hasIssues,
-    open_issues: [...repo.issues.values()].filter(({ state }) => state === "open").length,
-  };
-  const key = JSON.stringify(changing);
-  const last = lastShapes.get(repo);
-  if (last?.key === key) return last.shape;
-  const shape = { ...changing, ...derivedRepoFields(hub, repo, changing.open_issues) };
-  lastShapes.set(repo, { key, shape });
-  return shape;
-}
-
-/** The fields that never change, or change only with those in `repoShape`. */
-function derivedRepoFields(hub: Hub, repo: Repo, open: number) {
   const [url, html_url] = [apiUrl(hub, repo), webUrl(hub, repo)];
+  const open = [...repo.issues.values()].filter(({ state }) => state === "open").length;
   return {
+    ...briefRepoShape(repo),
     visibility: repo.private ? "private" : "public",
     owner: userShape(hub, repo.owner),
+    description: repo.description,
     fork: repo.parent !== undefined,
     url,
     html_url,
     ...urls(url, LINKS),
     created_at: repo.createdAt,
     updated_at: repo.createdAt,
+    pushed_at: repo.pushedAt,
     git_url: `${html_url}.git`,
     ssh_url: `git@127.0.0.1:${fullName(repo)}.git`,
     clone_url: `${html_url}.git`,
     svn_url: html_url,
+    default_branch: repo.defaultBranch,
+    archived: repo.archived,
+    has_issues: repo.hasIssues,
+    open_issues: open,
     open_issues_count: open,
     ...{ homepage: null, language: null, mirror_url: null, license: null, topics: [] },
     ...{ size: 0, stargazers_count: 0, watchers: 0, watchers_count: 0, forks: 0, forks_count: 0 },
@@ -102,7 +88,6 @@ export function fullRepoShape(hub: Hub, repo: Repo) {
 
 /** `push` alone gives these times in seconds. */
 export function webhookRepoShape(hub: Hub, repo: Repo, event: string) {
-  if (event !== "push") return repoShape(hub, repo);
   const seconds = { created_at: Date.parse(repo.createdAt) / 1000, pushed_at: Date.parse(repo.pushedAt) / 1000 };
-  return { ...repoShape(hub, repo), ...seconds, master_branch: repo.defaultBranch };
+  return { ...repoShape(hub, repo), ...(event === "push" && { ...seconds, master_branch: repo.defaultBranch }) };
 }

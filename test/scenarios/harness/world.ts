@@ -4,8 +4,7 @@ import { loadEnvironment } from "../../../src/service/environment.ts";
 import { withStore } from "../../../src/service/storage.ts";
 import { searchLedger } from "../../../src/store/ledger-search.ts";
 import { exportLedger } from "../../../src/web/ledger-export.ts";
-import { runKotharo } from "../../cli/run-kotharo.ts";
-import { CLI } from "../../sandbox/app/build.ts";
+import { runKotharo, spawnKotharo } from "../../cli/run-kotharo.ts";
 import type { Env } from "../../sandbox/app/replica.ts";
 import type { RepoOptions } from "../../sandbox/controls/repos.ts";
 import { type FaultSettings, HEALTHY } from "../../sandbox/http/faults.ts";
@@ -13,7 +12,7 @@ import { ORG } from "../../sandbox/model/cast.ts";
 import { type Sandbox, type SandboxOptions, startSandbox } from "../../sandbox/sandbox.ts";
 import { LOOPBACK_ONLY } from "../../setup/preloads.ts";
 import { freshDatabase } from "../../store/postgres.ts";
-import { dataOf, type Json, type RunOptions, run, send } from "./http.ts";
+import { dataOf, type Json, type RunOptions, send } from "./http.ts";
 import { TestRepo } from "./repo.ts";
 
 const PROFILE = { repo: ".github", path: "kotharo/team.toml" };
@@ -182,7 +181,7 @@ export class World {
   /** Runs the `kotharo` command with the app's own environment. */
   cli(args: string[], { env, cwd = this.hub.dir, onOutput }: Partial<RunOptions> = {}) {
     const options = { cwd, onOutput, env: { ...this.fleet.env, HOME: this.hub.dir, ...env } };
-    return this.fleet.inProcess ? runKotharo(args, options) : run(process.execPath, [CLI, ...args], options);
+    return this.fleet.inProcess ? runKotharo(args, options) : spawnKotharo(args, options);
   }
 
   /** The entries that `kotharo audit` prints. */

@@ -1,7 +1,6 @@
 import { digestOf } from "../../../core/digest.ts";
 import type { Action } from "../../../core/policy/actions.ts";
-import { classOf, isSelftestRef, isTag, type Move, NO_SHA, shortName } from "../../../core/refs.ts";
-import { code, nameOf, short } from "../../../core/text.ts";
+import { classOf, isSelftestRef, type Move, NO_SHA, shortName } from "../../../core/refs.ts";
 import { isObserved, type PolicyContext, recordInLedger } from "../../../engine/context.ts";
 import { callHook } from "../../../engine/feature.ts";
 import { compare } from "../../../github/compare.ts";
@@ -12,10 +11,10 @@ import { grantBehindMove, recordRefUse } from "../granted.ts";
 import { observeMove } from "../observe.ts";
 import { isOwnMove } from "../own-swaps.ts";
 import { wasMovedInGap } from "../restore.ts";
-import { refText } from "../view.ts";
 import { isCopyOfLongLived, isMergedBranchDeletion, isRenamedDefault } from "./branches.ts";
 import { exemptionOf } from "./exemptions.ts";
 import { checkRestWrite } from "./overwritten.ts";
+import { moveText } from "./view.ts";
 
 /** Reports a move of a ref that needed a yes and had none, and has the old tip saved. `key` names this one move. */
 export async function judgeMove(context: PolicyContext, move: Move, key: string): Promise<void> {
@@ -70,18 +69,4 @@ async function unapprovedAction(context: PolicyContext, move: Move, key: string)
 
 async function dropsCommits({ api, repo }: PolicyContext, { from, to, forced }: Move): Promise<boolean> {
   return forced ?? (await compare(api, repo, from, to))?.behind !== 0;
-}
-
-/** Who did what to a ref. The ledger keeps this, so it gives the old tip in full. */
-export function moveText({ ref, from, to, by }: Move, action: Action): string {
-  const who = by ? nameOf(by) : "Someone whom GitHub does not name";
-  const target = code(short(to));
-  if (to === NO_SHA) return `${who} deleted ${refText(ref)}, which was at ${code(from)}.`;
-  if (from === NO_SHA) {
-    const why = action === "merge" ? ", a commit that was on no other long-lived branch" : "";
-    return `${who} made ${refText(ref)} at ${target}${why}.`;
-  }
-  const verb = action === "force-push" && !isTag(ref) ? "force-pushed" : "moved";
-  const why = action === "merge" ? ", with commits that no yes covered" : "";
-  return `${who} ${verb} ${refText(ref)} from ${code(from)} to ${target}${why}.`;
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import type { ItemVerdict, Verdict } from "../../../core/approval/decide.ts";
+import { countedYeses, type ItemVerdict } from "../../../core/approval/decide.ts";
 import { type Person, ROLES } from "../../../core/approval/person.ts";
+import type { Answer } from "../../../core/approval/request.ts";
 import { ruleKey } from "../../../core/approval/rules.ts";
 import type { Repo } from "../../../core/repo.ts";
 import type { Request } from "../../../core/request.ts";
@@ -42,7 +43,8 @@ export async function startGrants(
   { wanted, requester, approved }: { wanted: WantedGrant[]; requester: Person; approved: ItemVerdict[] },
 ): Promise<Grant[]> {
   const { api, repo, store } = context;
-  const approval = { requestId, thread, requester, yeses: yesesBehind(decision?.verdict.answers ?? [], approved) };
+  const yeses = decision ? yesesBehind(countedYeses(decision.verdict), approved) : [];
+  const approval = { requestId, thread, requester, yeses };
   const grants: Grant[] = [];
   for (const [index, { terms }] of wanted.entries()) {
     const id = grantIdOf(requestId, index, wanted);
@@ -106,11 +108,11 @@ function ledgerFieldsOf({ terms, requestId, thread }: Grant): Omit<Entry, "at" |
   return { event: "grant", action: actions[0], actions, names: terms.globs, requestId, thread };
 }
 
-function yesesBehind(answers: Verdict["answers"], approved: ItemVerdict[]): Grant["yeses"] {
+function yesesBehind(yeses: Answer[], approved: ItemVerdict[]): Grant["yeses"] {
   const ids = approved.map(({ item }) => item.id);
-  return answers.flatMap(({ answer: { by, via, teams, says, covers }, whyNot }) => {
+  return yeses.flatMap(({ by, via, teams, covers }) => {
     const met = approved.flatMap(({ needs }) => needs).filter((need) => need.by.some(({ id }) => id === by.id));
     const role = ROLES.findLast((one) => met.some(({ rule }) => rule.role === one));
-    return says === "yes" && !whyNot && role && covers.some((id) => ids.includes(id)) ? [{ by, via, teams, role }] : [];
+    return role && covers.some((id) => ids.includes(id)) ? [{ by, via, teams, role }] : [];
   });
 }
